@@ -1,0 +1,1 @@
+"""A track record for football probability forecasts that a sceptic can check."""
