@@ -1,0 +1,36 @@
+"""Proper scores, one for each forecast. Lower is better.
+
+`p` has a row for each forecast and a column for each outcome, in the market's order. `outcome` is the
+index of what happened.
+"""
+
+import numpy as np
+
+from ledger.columns import Floats, Ints
+
+FLOOR = 1e-9
+"""What a probability of zero counts as, where its logarithm is needed."""
+
+
+def _errors(p: Floats, outcome: Ints) -> Floats:
+    errors: Floats = p - (np.arange(p.shape[1]) == outcome[:, None])
+    return errors
+
+
+def brier(p: Floats, outcome: Ints) -> Floats:
+    """The sum of (p - y)² over outcomes, from 0 to 2; with two outcomes, that of the first, from 0 to 1."""
+    errors = _errors(p, outcome)
+    total: Floats = np.square(errors[:, :1] if p.shape[1] == 2 else errors).sum(axis=1)
+    return total
+
+
+def log_loss(p: Floats, outcome: Ints) -> Floats:
+    """-ln of the probability of what happened."""
+    loss: Floats = 0.0 - np.log(np.maximum(p[np.arange(len(p)), outcome], FLOOR))
+    return loss
+
+
+def rps(p: Floats, outcome: Ints) -> Floats:
+    """The ranked probability score: the mean of squared cumulative errors, leaving out the last."""
+    score: Floats = np.square(_errors(p, outcome)[:, :-1].cumsum(axis=1)).mean(axis=1)
+    return score

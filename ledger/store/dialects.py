@@ -1,0 +1,227 @@
+"""Everything that differs between SQLite and Postgres."""
+
+import json
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Protocol
+
+import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+from ledger.errors import DatabaseError
+from ledger.store import tabular
+from ledger.store.tabular import Columns
+
+_BUSY_SECONDS = 600
+_ROWS_PER_INSERT = 100
+_WRITE_LOCK = 0x6C6564676572  # "ledger"
+_POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://")
+_WELL_FORMED = re.compile(
+    r"(?:[^@/?]*@)?(?P<place>(?:(?:\[[^]@]*]|[^@/?:,]*)(?::\d*)?,?)(?:/[^@?]*)?)(?:\?[^@]*)?"
+)
+
+
+class Dialect(Protocol):
+    """A place that can hold a ledger. `name` is safe to show: it never has a password."""
+
+    name: str
+    errors: tuple[type[Exception], ...]
+
+    def engine(self, *, create: bool) -> sa.Engine: ...
+    def begin(self, connection: sa.Connection, *, write: bool) -> None: ...
+    def clock(self, connection: sa.Connection) -> int: ...
+    def insert(self, connection: sa.Connection, table: sa.Table, columns: Columns) -> None: ...
+    def explain(self, error: BaseException) -> str: ...
+
+
+def locate(location: str | os.PathLike[str]) -> Dialect:
+    """The database at a path or a postgresql:// URL."""
+    text = os.fspath(location).removeprefix("sqlite:///")
+    if scheme := _POSTGRES.match(text):
+        return Postgres(text[scheme.end() :])
+    if "://" in text or "password=" in text:
+        raise DatabaseError("A ledger is the path of a file, or a URL that starts with postgresql://.")
+    return SQLite(Path(text).expanduser())
+
+
+class SQLite:
+    """One file, whole after every acknowledged write, so that it can be copied, synced and committed."""
+
+    errors: tuple[type[Exception], ...] = (sqlite3.Error,)
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.name = str(path)
+
+    def engine(self, *, create: bool) -> sa.Engine:
+        if not create and not self.path.exists():
+            raise DatabaseError(
+                f"There is no ledger at {self.name}. Create one with `forecast-ledger init`, "
+                "or name another with --db or LEDGER_DB."
+            )
+        uri = f"{self.path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+
+        def connect() -> sqlite3.Connection:
+            driver = sqlite3.connect(
+                uri, _BUSY_SECONDS, uri=True, isolation_level=None, check_same_thread=False
+            )
+            try:
+                driver.executescript("PRAGMA synchronous = EXTRA; PRAGMA cache_size = -65536")
+            except sqlite3.Error:
+                driver.close()
+                raise
+            return driver
+
+        return sa.create_engine("sqlite://", creator=connect, poolclass=sa.QueuePool, max_overflow=-1)
+
+    def begin(self, connection: sa.Connection, *, write: bool) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+
+    def clock(self, connection: sa.Connection) -> int:
+        return int(time.time())
+
+    def insert(self, connection: sa.Connection, table: sa.Table, columns: Columns) -> None:
+        width, driver = len(columns), _driver(connection)
+        values: list[Any] = [None] * (width * tabular.length(columns))
+        for position, column in enumerate(columns.values()):
+            values[position::width] = tabular.as_list(column)
+
+        def statement(rows: int) -> str:
+            row = f"({','.join('?' * width)})"
+            return f"INSERT INTO {table.name} ({','.join(columns)}) VALUES {','.join([row] * rows)}"
+
+        step = width * _ROWS_PER_INSERT
+        rest = len(values) % step
+        if full := len(values) - rest:
+            driver.executemany(
+                statement(_ROWS_PER_INSERT), (values[n : n + step] for n in range(0, full, step))
+            )
+        if rest:
+            driver.execute(statement(rest // width), values[full:])
+
+    def explain(self, error: BaseException) -> str:
+        remedy = {
+            "SQLITE_NOTADB": "It is not a ledger: name another file with --db, or create one with `init`.",
+            "SQLITE_CANTOPEN": "Check that its folder exists, and that you may read and write there.",
+            "SQLITE_READONLY": "You need leave to write to the file and to its folder.",
+            "SQLITE_BUSY": "Another program holds it. Close that program and try again.",
+            "SQLITE_FULL": "Nothing was recorded. Free some space and try again.",
+            "SQLITE_IOERR": "Nothing was recorded. Check the disk's free space and health, and try again.",
+            "SQLITE_CORRUPT": "Go back to a copy of the file, or `restore` an export.",
+        }.get(
+            "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2]), "Run `forecast-ledger verify`."
+        )
+        return f"{self.name}: {error}. {remedy}"
+
+
+class Postgres:
+    """A database on a server, through psycopg 3. Writers take turns under an advisory lock."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            import psycopg
+        except ImportError:
+            raise DatabaseError(
+                "Postgres needs its driver. Install the package with the `postgres` extra."
+            ) from None
+        self.errors: tuple[type[Exception], ...] = (psycopg.Error,)
+        malformed = DatabaseError(
+            "The URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME. In a password, write "
+            "@ as %40, / as %2F, ? as %3F and % as %25, or leave it out and set PGPASSWORD."
+        )
+        if not (found := _WELL_FORMED.fullmatch(address)):
+            raise malformed
+        self.name = f"postgresql://{found['place']}"
+        try:
+            given = psycopg.conninfo.conninfo_to_dict(f"postgresql://{address}")
+        except psycopg.Error:
+            raise malformed from None
+        self._options = {"connect_timeout": 10, **given, "client_encoding": "utf8"}
+
+    def engine(self, *, create: bool) -> sa.Engine:
+        return sa.create_engine(
+            "postgresql+psycopg://",
+            connect_args=self._options,
+            max_overflow=-1,
+            pool_pre_ping=True,
+            use_native_hstore=False,
+        )
+
+    def begin(self, connection: sa.Connection, *, write: bool) -> None:
+        # A writer must see what the writer before it committed, so its snapshot starts after the lock.
+        connection.exec_driver_sql(
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; "
+            f"SET LOCAL synchronous_commit = on; SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+            if write
+            else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off; "
+            "SET LOCAL work_mem = '64MB'"
+        )
+
+    def clock(self, connection: sa.Connection) -> int:
+        return int(connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())
+
+    def insert(self, connection: sa.Connection, table: sa.Table, columns: Columns) -> None:
+        # Stored text has no control characters, so \x01 as the quote turns quoting off.
+        options = r"FORMAT csv, DELIMITER E'\t', QUOTE E'\x01'"
+        if text := [name for name in columns if isinstance(table.c[name].type, sa.Text)]:
+            options += f", FORCE_NOT_NULL ({','.join(text)})"
+        lines = tabular.joined([tabular.as_text(column) for column in columns.values()])
+        statement = f"COPY {table.name} ({','.join(columns)}) FROM STDIN ({options})"
+        with _driver(connection).cursor() as cursor, cursor.copy(statement) as copy:
+            copy.write(memoryview(tabular.as_bytes(lines)))
+
+    def explain(self, error: BaseException) -> str:
+        state = getattr(error, "sqlstate", None) or "08"
+        cause = str(error).strip().splitlines()[0].rstrip(".")
+        if password := self._options.get("password"):
+            cause = cause.replace(str(password), "***")
+        if state == "42501":
+            remedy = "Connect as a role that has that right, or grant it."
+        elif state.startswith("53"):
+            remedy = "Nothing was recorded. Free some space or connections on the server, and try again."
+        elif state.startswith(("08", "57")):
+            remedy = (
+                "Check that the server is running, that the URL and password are right, and that the "
+                "database exists (`createdb NAME`, then `forecast-ledger init`). A write is safe to repeat."
+            )
+        else:
+            remedy = "Run `forecast-ledger verify`."
+        return f"{self.name}: {cause}. {remedy}"
+
+
+def _driver(connection: sa.Connection) -> Any:
+    return connection.connection.driver_connection
+
+
+class _Numbers(sa.TypeDecorator[Iterable[int]]):
+    """Whole numbers bound as one text value: a JSON array, or a Postgres array."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Iterable[int] | None, dialect: sa.Dialect) -> str:
+        listed = json.dumps(sorted(value or ()), separators=(",", ":"))
+        return listed if dialect.name == "sqlite" else f"{{{listed[1:-1]}}}"
+
+
+class _Among(FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_Among)
+def _among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, numbers = (compiler.process(clause, **options) for clause in element.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"{column} IN (SELECT value FROM json_each({numbers}))"
+    return f"{column} = ANY (CAST({numbers} AS bigint[]))"
+
+
+def among(column: sa.ColumnElement[Any], parameter: str) -> sa.ColumnElement[bool]:
+    """`column IN (...)` for any number of whole numbers, bound under the given name."""
+    return _Among(column, sa.bindparam(parameter, type_=_Numbers()))

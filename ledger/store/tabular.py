@@ -1,0 +1,63 @@
+"""Rows held as columns, and their form as tab-separated lines."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ledger.columns import MISSING, Ints, texts, to_arrow
+
+Column: TypeAlias = Ints | Sequence[Any]
+"""Whole numbers with `MISSING` for NULL, or a sequence of text, numbers and None."""
+
+Columns: TypeAlias = Mapping[str, Column]
+
+_TAB, _NEWLINE, _EMPTY = texts(["\t", "\n", ""])
+
+
+def from_rows(names: Iterable[str], rows: Sequence[Sequence[Any]]) -> dict[str, Column]:
+    return dict(zip(names, zip(*rows, strict=True), strict=True)) if rows else dict.fromkeys(names, ())
+
+
+def length(columns: Columns) -> int:
+    return len(next(iter(columns.values())))
+
+
+def sliced(columns: Columns, start: int, stop: int) -> dict[str, Column]:
+    return {name: column[start:stop] for name, column in columns.items()}
+
+
+def as_list(column: Column) -> Sequence[Any]:
+    if not isinstance(column, np.ndarray):
+        return column
+    missing = column == MISSING
+    values: list[Any] = (np.where(missing, None, column) if missing.any() else column).tolist()  # type: ignore[call-overload]
+    return values
+
+
+def as_ints(column: Column) -> Ints:
+    if isinstance(column, np.ndarray):
+        return column
+    return np.array([MISSING if value is None else value for value in column], np.int64)
+
+
+def as_text(column: Column) -> pa.Array:
+    """Each value as text: numbers in decimal, and NULL as nothing."""
+    if isinstance(column[0], str):
+        return texts(as_list(column))
+    numbers = as_ints(column)
+    text, missing = to_arrow(numbers).cast(pa.large_string()), numbers == MISSING
+    return pc.if_else(to_arrow(missing), _EMPTY, text) if missing.any() else text
+
+
+def joined(fields: Sequence[pa.Array]) -> pa.Array:
+    return pc.binary_join_element_wise(*fields, _TAB)
+
+
+def as_bytes(lines: pa.Array) -> pa.Buffer:
+    """The lines in UTF-8, each ended by a line feed."""
+    ended = pa.concat_arrays([lines, texts([""])])
+    whole = pa.LargeListArray.from_arrays(to_arrow(np.array([0, len(ended)], np.int64)), ended)
+    return pc.binary_join(whole, _NEWLINE)[0].as_buffer()
