@@ -1,0 +1,41 @@
+"""Providers' own files, each recognised by its content.
+
+A provider is a module with `recognises`, and with `read` if it gives results or `plain` if it gives
+forecasts. Add it to the list for its kind. One whose files are JSON looks at `Document.json`, and goes
+before those that look at `Document.table`.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from ledger.readers.document import Document
+from ledger.readers.options import ReadOptions
+from ledger.readers.providers import football_data_uk
+from ledger.readers.table import Table
+from ledger.records import Results
+
+
+class ResultsProvider(Protocol):
+    def recognises(self, document: Document) -> bool: ...
+
+    def read(self, document: Document, options: ReadOptions) -> Results: ...
+
+
+class ForecastsProvider(Protocol):
+    def recognises(self, document: Document) -> bool: ...
+
+    def plain(self, document: Document) -> Table:
+        """The forecasts under plain headers, to be checked like anyone else's."""
+
+
+RESULTS: list[ResultsProvider] = [football_data_uk]
+FORECASTS: list[ForecastsProvider] = []
+
+
+def results_reader(document: Document) -> Callable[[Document, ReadOptions], Results] | None:
+    return next((provider.read for provider in RESULTS if provider.recognises(document)), None)
+
+
+def plain_forecasts(document: Document) -> Table:
+    provider = next((provider for provider in FORECASTS if provider.recognises(document)), None)
+    return provider.plain(document) if provider else document.table

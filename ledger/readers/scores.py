@@ -1,0 +1,88 @@
+"""Scores as written, and the checks that every source's results must pass."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from ledger.errors import LedgerError
+from ledger.readers.coded import Coded, combine
+from ledger.readers.fields import Fields, quoted
+from ledger.readers.listings import identity
+from ledger.readers.table import NOT_GIVEN
+from ledger.records import Price, Result, Results, Score
+
+_GOALS = re.compile(r"(\d{1,3})(?:[.,]0+)?")
+_SCORE = re.compile(r"(\d{1,3})\s*[-–—:]\s*(\d{1,3})")
+_NO_SCORE = {*NOT_GIVEN, "v", "vs"}
+
+
+def read_scores(fields: Fields, period: str = "") -> Coded[Score | None]:
+    """The scores of a period such as `ht_`, from a column for each side or from one for both."""
+    if f"{period}home_goals" not in fields:
+        return fields.parse(fields.text(f"{period}score"), parse_score, None)
+    sides = combine(fields.text(f"{period}home_goals"), fields.text(f"{period}away_goals"))
+    return fields.parse(sides, _pair, None)
+
+
+def parse_score(text: str) -> Score | None:
+    if text.lower() in _NO_SCORE:
+        return None
+    if not (found := _SCORE.fullmatch(text)):
+        raise LedgerError(f"{quoted(text)} is not a score. Write the score after 90 minutes, as in 2-1.")
+    return int(found[1]), int(found[2])
+
+
+def gather(fields: Fields, sha256: str, results: Iterable[Result], prices: Sequence[Price] = ()) -> Results:
+    """A result for each row of `fields`, checked, with each match once."""
+    seen: dict[object, tuple[int, Result]] = {}
+    for row, (result, sound) in enumerate(zip(list(results), fields.sound().tolist(), strict=True)):
+        if not sound:
+            continue
+        if fault := _impossible(result):
+            fields.refuse_row(row, f"{fault}. Correct the scores.")
+        first, earlier = seen.setdefault(identity(result.listing), (row, result))
+        if first != row and _facts(earlier) != _facts(result):
+            fields.refuse_repeat(row, first, "match")
+    fields.check()
+    lines = fields.lines.tolist()
+    kept = [result for _, result in seen.values()]
+    if len(kept) < len(lines):
+        prices = _once(prices, kept)
+    return Results(fields.reading(), sha256, kept, [lines[row] for row, _ in seen.values()], list(prices))
+
+
+def _pair(cells: tuple[str, ...]) -> Score | None:
+    given = [cell for cell in cells if cell.lower() not in NOT_GIVEN]
+    if len(given) == 1:
+        raise LedgerError("only one side has a number of goals. Give both, or neither.")
+    return (_goals(given[0]), _goals(given[1])) if given else None
+
+
+def _goals(text: str) -> int:
+    if not (found := _GOALS.fullmatch(text)):
+        raise LedgerError(f"{quoted(text)} is not a number of goals. Give a whole number, or leave it empty.")
+    return int(found[1])
+
+
+def _impossible(result: Result) -> str | None:
+    if _exceeds(result.half_time, result.score):
+        return "a side has more goals at half-time than at full time"
+    if _exceeds(result.score, result.extra_time):
+        return "a side has fewer goals after extra time, whose score includes the first 90 minutes"
+    if result.shoot_out and result.shoot_out[0] == result.shoot_out[1]:
+        return "the shoot-out is level"
+    return None
+
+
+def _exceeds(earlier: Score | None, later: Score | None) -> bool:
+    return bool(earlier and later and (earlier[0] > later[0] or earlier[1] > later[1]))
+
+
+def _facts(result: Result) -> tuple[object, ...]:
+    """All but the spelling of the names."""
+    return result.listing._replace(competition="", home="", away=""), *result[1:]
+
+
+def _once(prices: Sequence[Price], results: list[Result]) -> list[Price]:
+    listings = {result.listing for result in results}
+    first = {price[:4]: price for price in reversed(prices) if price.listing in listings}
+    return list(reversed(first.values()))

@@ -1,0 +1,133 @@
+"""The table that every format is read into: headers, cells, and the line of each row."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, time
+from functools import cached_property
+from itertools import zip_longest
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ledger.columns import Flags, Floats, Ints, ints, texts, to_arrow, to_numpy
+from ledger.errors import LedgerError
+from ledger.readers.coded import Coded
+
+SIZE_LIMIT = 2 * 10**9
+COLUMN_LIMIT = 2000
+
+NOT_GIVEN = ("", "na", "n/a", "nan", "nat", "<na>", "null", "none", "-", "–", "—")
+"""What programs and people write, in lower case, for a number or a time that they do not have."""
+
+_NAN = to_arrow(np.array([np.nan]))[0]
+_NAN_TEXT, _INFINITY_TEXT = texts(["nan", "inf"])
+_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$"
+
+
+class Numbers(NamedTuple):
+    """Cells as numbers: NaN where not given, and infinite where unreadable. Some had a `%` sign."""
+
+    values: Floats
+    percent: Flags
+
+
+@dataclass(frozen=True)
+class Column:
+    """A header and its cells, which are text unless the format has types of its own."""
+
+    header: str
+    cells: pa.Array
+
+    @classmethod
+    def of(cls, header: str, cells: Iterable[object]) -> Self:
+        return cls(header, texts([cell if type(cell) is str else cell_text(cell) for cell in cells]))
+
+    @cached_property
+    def text(self) -> Coded[str]:
+        """The cells as trimmed text, empty where null."""
+        encoded = self.cells.dictionary_encode(null_encoding="encode")
+        values = [cell_text(value).strip() for value in encoded.dictionary.to_pylist()]
+        return Coded(values, to_numpy(encoded.indices).astype(np.int64))
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        if self.cells.type not in (pa.string(), pa.large_string(), pa.float64()):
+            return _typed_numbers(texts(self.text.values).take(to_arrow(self.text.codes)))
+        try:
+            return Numbers(_floats(self.cells), np.zeros(len(self.cells), bool))
+        except pa.ArrowInvalid:
+            return _typed_numbers(self.cells)
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, cells=self.cells.take(to_arrow(rows)))
+
+
+@dataclass(frozen=True)
+class Table:
+    """`lines` has each row's line in its file. The rows at `overlong` lines run past the header."""
+
+    origin: str
+    columns: list[Column]
+    lines: Ints
+    notes: tuple[str, ...]
+    overlong: tuple[int, ...] = ()
+
+    @classmethod
+    def of_rows(
+        cls, origin: str, header: Sequence[str], rows: Iterable[tuple[int, Sequence[object]]], note: str
+    ) -> Self:
+        """The table of numbered rows, which may be of any length."""
+        width = len(header)
+        check_width(width)
+        lines, kept, overlong = [], [], []
+        for line, row in rows:
+            if len(row) > width and any(cell_text(cell).strip() for cell in row[width:]):
+                overlong.append(line)
+            if row:
+                lines.append(line)
+                kept.append(row[:width])
+        columns = [Column.of(name, cells) for name, *cells in zip_longest(header, *kept, fillvalue="")]
+        return cls(origin, columns, ints(lines), (note,), tuple(overlong))
+
+    @cached_property
+    def named(self) -> dict[str, Column]:
+        return {column.header: column for column in self.columns}
+
+
+def check_width(columns: int) -> None:
+    if columns > COLUMN_LIMIT:
+        raise LedgerError(f"it has over {COLUMN_LIMIT:,} columns, the limit. Remove those that are not needed.")
+
+
+def check_size(size: int) -> None:
+    if size > SIZE_LIMIT:
+        raise LedgerError("it holds over 2 GB, the limit for one file. Split it into smaller files.")
+
+
+def cell_text(cell: object) -> str:
+    """A value as a CSV file would hold it."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else repr(float(cell)).removesuffix(".0")
+    if isinstance(cell, bytes):
+        return cell.decode()
+    text = cell.isoformat() if isinstance(cell, date | time) else str(cell)
+    return "" if cell is None or text in ("NaT", "<NA>", "nan") else text
+
+
+def _floats(cells: pa.Array) -> Floats:
+    numbers = cells.cast(pa.float64())
+    return to_numpy(pc.coalesce(numbers, _NAN) if numbers.null_count else numbers)
+
+
+def _typed_numbers(cells: pa.Array) -> Numbers:
+    """Numbers as people type them: padded, with a decimal comma or a percent sign."""
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(pc.coalesce(cells.cast(pa.large_string()), _NAN_TEXT)))
+    percent = to_numpy(pc.ends_with(text, "%"))
+    bare = pc.replace_substring(pc.utf8_rtrim(text, "% \u00a0\u202f"), ",", ".")
+    otherwise = pc.if_else(pc.is_in(text, texts(NOT_GIVEN)), _NAN_TEXT, _INFINITY_TEXT)
+    return Numbers(_floats(pc.if_else(pc.match_substring_regex(bare, _NUMBER), bare, otherwise)), percent)
