@@ -163,7 +163,8 @@ def _name(text: str, what: str) -> str:
 
 def _mapped(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
     """The meaning of each header that the user has mapped."""
-    meanings, problems = {}, []
+    meanings: dict[str, str] = {}
+    problems = []
     for theirs, ours in mapping.items():
         alike = [theirs] if theirs in table.named else [h for h in table.named if fold(h) == fold(theirs)]
         meant = IGNORE if ours.strip().lower() in ("", IGNORE) else headers.meaning(ours)

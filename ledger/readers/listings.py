@@ -59,7 +59,7 @@ def read_listings(
         fields.parse(fields.text("neutral"), _neutral, False),
         seasons or fields.names("season"),
     )
-    made = [Listing(c, h, a, *when, neutral, season) for c, h, a, when, neutral, season in parts.values]
+    made = [Listing._make((*row[:3], *row[3], *row[4:])) for row in parts.values]
     return Coded(made, parts.codes)
 
 

@@ -16,6 +16,7 @@ TOLERANCE = 0.02
 """How far from 1 a row may sum and be rescaled."""
 
 _NOISE = 1e-6
+_NEARLY = 0.15
 _SAMPLE = 5000
 _NAMES: dict[Units, str] = {"probability": "probabilities", "percent": "percentages", "odds": "fair odds"}
 _RANGES = {"probability": "from 0 to 1", "percent": "from 0 to 100", "odds": "1 or more"}
@@ -93,7 +94,7 @@ def _by_sums(samples: list[Quotes]) -> Units | None:
     votes = dict.fromkeys(_NAMES, 0)
     for sample in samples:
         for units in votes:
-            votes[units] += np.count_nonzero(abs(_converted(sample.values, units).sum(axis=1) - 1) < 0.15)
+            votes[units] += int((abs(_converted(sample.values, units).sum(axis=1) - 1) < _NEARLY).sum())
     best, second, _ = sorted(votes, key=votes.__getitem__, reverse=True)
     return best if votes[best] > votes[second] else None
 
@@ -102,7 +103,7 @@ def _by_size(fields: Fields, samples: list[Quotes]) -> Units:
     numeric = (c for meant, c in fields.columns.items() if meant == "prob" or headers.is_probability(meant))
     if any(s.percent.any() for s in samples) or any(headers.says_percent(c.header) for c in numeric):
         return "percent"
-    if sum(np.sum(s.values > 1) - np.sum(s.values <= 1) for s in samples) <= 0:
+    if sum(int((s.values > 1).sum()) - int((s.values <= 1).sum()) for s in samples) <= 0:
         return "probability"
     sample = next(s for s in samples if (s.values > 1).any())
     row, outcome = np.argwhere(sample.values > 1)[0]

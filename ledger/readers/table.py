@@ -89,7 +89,7 @@ class Table:
             if row:
                 lines.append(line)
                 kept.append(row[:width])
-        columns = [Column.of(name, cells) for name, *cells in zip_longest(header, *kept, fillvalue="")]
+        columns = [Column.of(str(name), cells) for name, *cells in zip_longest(header, *kept, fillvalue="")]
         return cls(origin, columns, ints(lines), (note,), tuple(overlong))
 
     @cached_property

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import IO
 
 from ledger.errors import LedgerError
@@ -34,9 +34,10 @@ def _sheet(content: bytes, wanted: str | None) -> tuple[str, Sequence[Sequence[o
         if content.startswith(b"PK"):
             _check_unpacked(content)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            filled = [name for name in book.sheet_names if wanted or book.get_sheet_by_name(name).height]
+            load = partial(book.get_sheet_by_name, load_merged_cells=False)
+            filled = [name for name in book.sheet_names if wanted or load(name).height]
             name = _choose(filled or book.sheet_names, wanted)
-            return name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            return name, load(name).to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
         raise LedgerError(
             f"it cannot be opened as a workbook ({error}). Unpack it, or save it again as xlsx or CSV."
