@@ -14,7 +14,7 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _SPREADSHEET_DAYS = (20_000, 80_000)
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z-]*|\d{8}T\d{4}[\d:.+Z-]*")
-_NUMBER = re.compile(r"\d{5,19}([.,]\d*)?(e\+?\d\d?)?")
+_NUMBER = re.compile(r"\d{5,19}([.,]\d*)?")
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b\.?,?", re.I)
 _YEAR_LAST = re.compile(r"(?:[a-z]+\.?,? +)?(\d\d?)[/. -]+(\d\d?)[/. -]+(?:\d{4}|\d\d)\b", re.I)
 _CLOCK = (

@@ -25,7 +25,7 @@ Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Iterable[Mapping[str,
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PACKED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
-_JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[\]{])')
+_JSON = re.compile(rb'\s*(?:(?://|#|```).*+\s*){0,9}(\{\s*["}]|\[\s*[\[\]{])')
 _WEB_PAGE = re.compile(rb"\s*<(!doctype|html|\?xml)", re.I)
 
 

@@ -11,7 +11,7 @@ from ledger.readers import headers, layouts, probabilities
 from ledger.readers.coded import Coded, combine, first_alike
 from ledger.readers.fields import Fields, quoted
 from ledger.readers.kickoffs import Calendar, When
-from ledger.readers.listings import LISTING_COLUMNS, identity, read_listings, require_listing
+from ledger.readers.listings import LISTING_COLUMNS, identify, read_listings, require_listing
 from ledger.readers.options import ReadOptions
 from ledger.readers.table import NOT_GIVEN, Table
 from ledger.records import Forecasts, Listing, Model
@@ -70,7 +70,9 @@ def forecasts_in(
 
 def _fields(table: Table, options: ReadOptions, model: Model | None, made_at: bool) -> Fields:
     wanted = _COLUMNS.union(() if model else ("model", "version"), ("made_at",) if made_at else ())
-    fields = Fields.recognise(table, lambda m: m in wanted or headers.is_probability(m), options.mapping)
+    unmapped = table.named.keys() - options.mapping.keys()
+    mapping = {**headers.sides_as_outcomes(unmapped), **options.mapping}
+    fields = Fields.recognise(table, lambda m: m in wanted or headers.is_probability(m), mapping)
     require_listing(
         fields, dated=not options.next_meeting, otherwise=", or take dates from a schedule with --fixtures SOURCE"
     )
@@ -142,10 +144,10 @@ def _stacked(markets: list[probabilities.Checked]) -> _Rows:
 
 def _distinct(fields: Fields, context: _Context, rows: _Rows) -> _Rows:
     """Each forecast once. A repeat that differs is a problem."""
+    keys = (identify(fields, context.listing), context.model.codes, context.made_at.codes)
     if fields.problems:
         rows = rows.take(fields.sound()[rows.row])
-    keys = (context.listing.map(identity), context.model, context.made_at)
-    first = first_alike([rows.market, *(key.codes[rows.row] for key in keys)])
+    first = first_alike([rows.market, *(key[rows.row] for key in keys)])
     repeated = first != np.arange(len(first))
     if not repeated.any():
         return rows

@@ -5,7 +5,7 @@ Headers are compared whatever their case, spacing, punctuation or word order.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import permutations
 
@@ -16,7 +16,7 @@ HEADER_SEARCH = 50
 
 _FIELDS = {
     "kickoff": "kick off, ko, kick off time, ko time, date time, start, start time, commence time, "
-    "timestamp, kick off at, kick off date time, match date time",
+    "kick off at, kick off date time, match date time",
     "date": "date, match date, game date, fixture date, kick off date",
     "time": "time, match time",
     "home": "home, home team, team 1, home side, home name, home team name, host",
@@ -88,6 +88,15 @@ def meaning(header: str) -> str | None:
     spelt = _UTC.sub("", header).replace("%", " pct ").replace("−", "-")
     unwrapped = _WRAPPING.sub("", spelt)
     return _unlined().get(fold(spelt)) or _unlined().get(fold(unwrapped)) or _with_line(unwrapped)
+
+
+def sides_as_outcomes(names: Collection[str]) -> dict[str, str]:
+    """Maps `Home` and `Away` beside `Draw` to probabilities, when other columns name the teams."""
+    bare = {fold(name): name for name in names if fold(name) in ("home", "draw", "away")}
+    others = {meaning(name) for name in names if name not in bare.values()}
+    if len(bare) < 3 or "1x2 home" in others or not others & {"match", "home"}:
+        return {}
+    return {bare["home"]: "p_home", bare["away"]: "p_away"}
 
 
 def is_probability(meant: str) -> bool:

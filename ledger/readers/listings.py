@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from ledger.columns import MISSING
+from ledger.columns import MISSING, Ints
 from ledger.errors import LedgerError
 from ledger.readers.coded import Coded, combine
 from ledger.readers.fields import Fields, quoted
@@ -59,13 +59,18 @@ def read_listings(
         fields.parse(fields.text("neutral"), _neutral, False),
         seasons or fields.names("season"),
     )
-    made = [Listing._make((*row[:3], *row[3], *row[4:])) for row in parts.values]
+    made = [Listing(c, h, a, at.start, at.end, at.day, n, season) for c, h, a, at, n, season in parts.values]
     return Coded(made, parts.codes)
 
 
-def identity(listing: Listing) -> tuple[str, str, str, int]:
-    """What two rows of one file share when they are about the same match."""
-    return fold(listing.competition), fold(listing.home), fold(listing.away), listing.day
+def identify(fields: Fields, listings: Coded[Listing]) -> Ints:
+    """A number for each row, shared by the rows about one match. Refuses a team that plays itself."""
+    matches = listings.map(lambda it: (fold(it.home), fold(it.away), fold(it.competition), it.day))
+    fields.refuse(
+        matches.where(lambda match: match[0] == match[1] and match[0] not in ("", "?")),
+        lambda row: f"{listings[row].home} cannot play itself. Correct one of the teams.",
+    )
+    return matches.codes
 
 
 def _teams(fields: Fields) -> tuple[Coded[str], Coded[str]]:
@@ -76,15 +81,10 @@ def _teams(fields: Fields) -> tuple[Coded[str], Coded[str]]:
         home, away = pairs.map(lambda pair: pair[0]), pairs.map(lambda pair: pair[1])
     if "" in home.values or "" in away.values:
         empty = home.where("".__eq__) | away.where("".__eq__)
-        fields.refuse(empty, lambda row: f"the {'away' if home[row] else 'home'} team is empty. Name it.")
-    _refuse_self_play(fields, home, away)
+        fields.refuse(
+            empty, lambda row: f"the {'away' if home[row] else 'home'} team is empty. Name it, or remove the row."
+        )
     return home, away
-
-
-def _refuse_self_play(fields: Fields, home: Coded[str], away: Coded[str]) -> None:
-    teams = {"": 0, "?": 0}
-    one, other = (side.numbers(lambda name: teams.setdefault(fold(name), len(teams))) for side in (home, away))
-    fields.refuse((one == other) & (one > 0), lambda row: f"{home[row]} cannot play itself. Correct a team.")
 
 
 def _split(match: str) -> tuple[str, str]:

@@ -43,7 +43,7 @@ def results_in(document: Document, options: ReadOptions) -> Results:
     fields.notes.append("plain results")
     listings = read_listings(fields, options, Calendar(fields, options))
     options.report("Checking", 1, 2)
-    results = gather(fields, document.sha256, _results(fields, listings))
+    results = gather(fields, document.sha256, list(_results(fields, listings)))
     options.report("Checking", 2, 2)
     return results
 
@@ -56,7 +56,7 @@ def _require_scores(fields: Fields) -> None:
             fields.ignore([f"{period}score"])
         elif len(missing) == 1:
             fields.lacks(missing[0], missing[0])
-    # A schedule has no score columns, but then nothing in it may be an unrecognised score.
+    # In a file with no score columns, any other column might be a score under an unknown header.
     if not any(meant in fields for meant in ("home_goals", "away_goals", "score", "status")):
         if fields.ignored:
             fields.lacks("the score", "home_goals", ". For a schedule, add empty home_goals and away_goals")

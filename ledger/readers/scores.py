@@ -1,12 +1,14 @@
 """Scores as written, and the checks that every source's results must pass."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+
+import numpy as np
 
 from ledger.errors import LedgerError
 from ledger.readers.coded import Coded, combine
 from ledger.readers.fields import Fields, quoted
-from ledger.readers.listings import identity
+from ledger.readers.listings import identify
 from ledger.readers.table import NOT_GIVEN
 from ledger.records import Price, Result, Results, Score
 
@@ -31,15 +33,15 @@ def parse_score(text: str) -> Score | None:
     return int(found[1]), int(found[2])
 
 
-def gather(fields: Fields, sha256: str, results: Iterable[Result], prices: Sequence[Price] = ()) -> Results:
-    """A result for each row of `fields`, checked, with each match once."""
-    seen: dict[object, tuple[int, Result]] = {}
-    for row, (result, sound) in enumerate(zip(list(results), fields.sound().tolist(), strict=True)):
-        if not sound:
-            continue
+def gather(fields: Fields, sha256: str, results: list[Result], prices: Sequence[Price] = ()) -> Results:
+    """Checks a result for each row of `fields`, and keeps each match once."""
+    matches = identify(fields, Coded([result.listing for result in results], np.arange(len(results)))).tolist()
+    seen: dict[int, tuple[int, Result]] = {}
+    for row in np.flatnonzero(fields.sound()).tolist():
+        result = results[row]
         if fault := _impossible(result):
             fields.refuse_row(row, f"{fault}. Correct the scores.")
-        first, earlier = seen.setdefault(identity(result.listing), (row, result))
+        first, earlier = seen.setdefault(matches[row], (row, result))
         if first != row and _facts(earlier) != _facts(result):
             fields.refuse_repeat(row, first, "match")
     fields.check()

@@ -18,6 +18,8 @@ from ledger.readers.coded import Coded
 
 SIZE_LIMIT = 2 * 10**9
 COLUMN_LIMIT = 2000
+CELL_LIMIT = 50_000_000
+"""For tables read a row at a time: workbooks, JSON, dicts and ragged text."""
 
 NOT_GIVEN = ("", "na", "n/a", "nan", "nat", "<na>", "null", "none", "-", "–", "—")
 """What programs and people write, in lower case, for a number or a time that they do not have."""
@@ -48,6 +50,8 @@ class Column:
     @cached_property
     def text(self) -> Coded[str]:
         """The cells as trimmed text, empty where null."""
+        if len(self.cells) == 1:
+            return Coded.constant(cell_text(self.cells[0].as_py()).strip(), 1)
         encoded = self.cells.dictionary_encode(null_encoding="encode")
         values = [cell_text(value).strip() for value in encoded.dictionary.to_pylist()]
         return Coded(values, to_numpy(encoded.indices).astype(np.int64))
@@ -89,6 +93,7 @@ class Table:
             if row:
                 lines.append(line)
                 kept.append(row[:width])
+                check_cells(len(kept), width)
         columns = [Column.of(str(name), cells) for name, *cells in zip_longest(header, *kept, fillvalue="")]
         return cls(origin, columns, ints(lines), (note,), tuple(overlong))
 
@@ -105,6 +110,15 @@ def check_width(columns: int) -> None:
 def check_size(size: int) -> None:
     if size > SIZE_LIMIT:
         raise LedgerError("it holds over 2 GB, the limit for one file. Split it into smaller files.")
+
+
+def check_cells(rows: int, columns: int) -> None:
+    """Empty cells take memory too, so a small file that is mostly gaps can be too large to open."""
+    if rows * columns > CELL_LIMIT:
+        raise LedgerError(
+            f"its rows and columns span over {CELL_LIMIT:,} cells, the limit. "
+            "Remove stray cells and unused columns, or split it into smaller files."
+        )
 
 
 def cell_text(cell: object) -> str:

@@ -64,14 +64,16 @@ def _candidates(text: bytes) -> Iterator[_Header]:
 
 def _read_regular(origin: str, text: bytes, header: _Header) -> Table | None:
     """The table, provided that each line is one row as wide as the header."""
-    has_quotes = b'"' in text
-    if has_quotes and (text.count(b'"') % 2 or f'{header.separator} "'.encode() in text):
+    lines = _count_lines(text)
+    if lines * len(header.cells) > 2 * len(text):  # Arrow would fill every blank line with cells.
+        return None
+    if b'"' in text and (text.count(b'"') % 2 or f'{header.separator} "'.encode() in text):
         return None
     try:
         cells = _arrow_table(text, header)
     except pa.ArrowInvalid:
         return None
-    if has_quotes and header.line + len(cells) != _count_lines(text):
+    if header.line + len(cells) != lines:
         return None
     columns = [Column(name, c.combine_chunks()) for name, c in zip(header.cells, cells.columns, strict=True)]
     return Table(origin, columns, np.arange(len(cells)) + header.line + 1, (header.note,))

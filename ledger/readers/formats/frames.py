@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ledger.errors import LedgerError
 from ledger.readers import headers
 from ledger.readers.table import Column, Table, check_size, check_width
 
 _CELL_BYTES = 8
+_TEXT = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary())
 
 
 def is_frame(data: object) -> bool:
@@ -36,7 +38,8 @@ def read_parquet(origin: str, content: bytes) -> Table:
         check_width(about.num_columns)
         check_size(about.num_rows * about.num_columns * _CELL_BYTES)
         check_size(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
-        return _of_arrow(origin, file.read(), "Parquet")
+        repeated = [field.name for field in file.schema_arrow if field.type in _TEXT]
+        return _of_arrow(origin, ParquetFile(pa.BufferReader(content), read_dictionary=repeated).read(), "Parquet")
     except (OSError, pa.ArrowException) as error:
         raise LedgerError(f"it is a damaged Parquet file ({error}). Write it again.") from None
 
@@ -82,12 +85,18 @@ def _flat(name: str, cells: pa.Array | pa.ChunkedArray) -> Iterator[Column]:
         for field, inner in zip(kind, cells.flatten(), strict=True):
             yield from _flat(f"{name}.{field.name}", inner)
     elif pa.types.is_dictionary(kind):
-        values = cells.dictionary
-        plain = values.cast(pa.large_string()) if pa.types.is_string_view(values.type) else values
-        yield from _flat(name, plain.take(cells.indices))
+        yield from _flat(name, _expanded(cells))
     elif pa.types.is_float32(kind) or pa.types.is_string_view(kind) or pa.types.is_null(kind):
         yield Column(name, cells.cast(pa.large_string()))  # As text, a 32-bit 0.3 stays 0.3.
     elif pa.types.is_nested(kind) or pa.types.is_float16(kind) or isinstance(kind, pa.BaseExtensionType):
         yield Column.of(name, cells.to_pylist())
     else:
         yield Column(name, cells)
+
+
+def _expanded(cells: pa.DictionaryArray) -> pa.Array:
+    values = cells.dictionary
+    if values.type in _TEXT:
+        values = values.cast(pa.large_binary() if "binary" in str(values.type) else pa.large_string())
+        check_size(pc.sum(pc.binary_length(values).take(cells.indices)).as_py() or 0)
+    return values.take(cells.indices)

@@ -10,7 +10,7 @@ import numpy as np
 from ledger.columns import Ints, ints
 from ledger.errors import InputError, LedgerError, Problem
 from ledger.readers import headers
-from ledger.readers.table import Column, Table, check_width
+from ledger.readers.table import Column, Table, check_cells, check_width
 
 DEPTH_LIMIT = 32
 
@@ -137,6 +137,7 @@ def _flatten(rows: Sequence[Mapping[Any, Any]], prefix: str, depth: int, columns
         raise LedgerError(_TOO_DEEP)
     keys = dict.fromkeys(key for row in rows for key in row)
     check_width(len(columns) + len(keys))
+    check_cells(len(rows), len(columns) + len(keys))
     for key, name in zip(keys, headers.trimmed(map(str, keys)), strict=True):
         cells = [row.get(key) for row in rows]
         if any(isinstance(cell, dict) for cell in cells):
