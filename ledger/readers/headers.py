@@ -14,6 +14,9 @@ from ledger.text import NAME_LIMIT, fold
 HEADER_SEARCH = 50
 """How many rows of a file may come before its header."""
 
+HIGHEST_LINE = 12
+"""A larger number beside `over` or `under` is an age group, or has lost its decimal point."""
+
 _FIELDS = {
     "kickoff": "kick off, ko, kick off time, ko time, date time, start, start time, commence time, "
     "kick off at, kick off date time, match date time",
@@ -71,7 +74,6 @@ _LINED = {
     "ah home": "ah, ah home",
 }
 _CHANCE = "p, prob, probs, proba, probability, probabilities, chance, pct, percent, probpct, fair, fairodds"
-_HIGHEST_LINE = 12
 
 _LINE = re.compile(r"([+-]?)(\d+)(?:[._,](\d+))?")
 _WRAPPING = re.compile(
@@ -137,7 +139,7 @@ def _with_line(header: str) -> str | None:
     size = float(f"{whole}.{fraction or 0}")
     kind, outcome = found.split()
     signed = -size if sign == "-" and kind == "ah" and size else size
-    return f"{kind}{signed:g} {outcome}" if size <= _HIGHEST_LINE else None
+    return f"{kind}{signed:g} {outcome}" if size <= HIGHEST_LINE else None
 
 
 @cache

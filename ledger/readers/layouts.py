@@ -178,6 +178,8 @@ def _selection(cells: tuple[str, ...]) -> tuple[Market, int]:
         raise LedgerError("the market, line and selection give different lines. Give the line once.")
     if name in ("ou", "ah"):
         raise LedgerError(f"{quoted(cells[0])} needs a line. Give it in a line column, or as in {name}2.5.")
+    if abs(float(_without_line(name)[1] or 0)) > headers.HIGHEST_LINE:
+        raise LedgerError(f"{quoted(name)} has a line too large for goals. Write it with its point, as in 2.5.")
     market = markets.market(name[:NAME_LIMIT])
     if outcome not in market.outcomes:
         raise LedgerError(f"{quoted(cells[2])} is not a selection of {name}. Use {', '.join(market.outcomes)}.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, time
 from functools import cached_property
-from itertools import zip_longest
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -51,10 +51,9 @@ class Column:
     def text(self) -> Coded[str]:
         """The cells as trimmed text, empty where null."""
         if len(self.cells) == 1:
-            return Coded.constant(cell_text(self.cells[0].as_py()).strip(), 1)
+            return Coded(_trimmed(self.cells), np.zeros(1, np.int64))
         encoded = self.cells.dictionary_encode(null_encoding="encode")
-        values = [cell_text(value).strip() for value in encoded.dictionary.to_pylist()]
-        return Coded(values, to_numpy(encoded.indices).astype(np.int64))
+        return Coded(_trimmed(encoded.dictionary), to_numpy(encoded.indices).astype(np.int64))
 
     @cached_property
     def numbers(self) -> Numbers:
@@ -92,9 +91,9 @@ class Table:
                 overlong.append(line)
             if row:
                 lines.append(line)
-                kept.append(row[:width])
+                kept.append((*row[:width], *[""] * (width - len(row))))
                 check_cells(len(kept), width)
-        columns = [Column.of(str(name), cells) for name, *cells in zip_longest(header, *kept, fillvalue="")]
+        columns = [Column.of(name, map(itemgetter(n), kept)) for n, name in enumerate(header)]
         return cls(origin, columns, ints(lines), (note,), tuple(overlong))
 
     @cached_property
@@ -128,9 +127,17 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else repr(float(cell)).removesuffix(".0")
     if isinstance(cell, bytes):
-        return cell.decode()
+        return cell.decode(errors="replace")
     text = cell.isoformat() if isinstance(cell, date | time) else str(cell)
     return "" if cell is None or text in ("NaT", "<NA>", "nan") else text
+
+
+def _trimmed(cells: pa.Array) -> list[str]:
+    try:
+        values = cells.to_pylist()
+    except (OverflowError, ValueError):  # A time beyond Python's years, to be refused on its own line.
+        values = cells.cast(pa.string()).to_pylist()
+    return [cell_text(value).strip() for value in values]
 
 
 def _floats(cells: pa.Array) -> Floats:

@@ -103,6 +103,7 @@ def test_the_long_layout(read):
         (["ou,,over,0.5"], 2, "needs a line"),
         (["ou2.5,3.5,over,0.5"], 2, "different lines"),
         (["ou,2.25,over,0.5"], 2, "quarter line"),
+        (["ou25,,over,0.5"], 2, "with its point"),
         (["corners,,over,0.5"], 2, "not a market"),
     ],
 )

@@ -38,8 +38,10 @@ def read_parquet(origin: str, content: bytes) -> Table:
         check_width(about.num_columns)
         check_size(about.num_rows * about.num_columns * _CELL_BYTES)
         check_size(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
-        repeated = [field.name for field in file.schema_arrow if field.type in _TEXT]
-        return _of_arrow(origin, ParquetFile(pa.BufferReader(content), read_dictionary=repeated).read(), "Parquet")
+        text = [field.name for field in file.schema_arrow if field.type in _TEXT]
+        table = ParquetFile(pa.BufferReader(content), read_dictionary=text).read()
+        table.validate(full=True)
+        return _of_arrow(origin, table, "Parquet")
     except (OSError, pa.ArrowException) as error:
         raise LedgerError(f"it is a damaged Parquet file ({error}). Write it again.") from None
 

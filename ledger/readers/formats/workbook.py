@@ -2,11 +2,11 @@
 
 import io
 import re
-import zipfile
 import zlib
 from functools import partial, reduce
 from typing import IO, Any, TypeAlias
-from xml.etree import ElementTree
+from xml.etree.ElementTree import ParseError, fromstring
+from zipfile import BadZipFile, ZipFile
 
 from ledger.errors import LedgerError
 from ledger.readers import headers
@@ -17,7 +17,7 @@ _Places: TypeAlias = list[tuple[int, int]]
 
 _CELL = re.compile(rb"""<(?:\w+:)?c\s(?=[^<>]*?\br=["']([A-Z]+)(\d{1,9})["'])([^<>]*)(?<!/)>""")
 _BLOCK = 1 << 22
-_DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, OSError, EOFError, KeyError, RuntimeError)
+_DAMAGE = (BadZipFile, zlib.error, ParseError, OSError, EOFError, KeyError, ValueError, RuntimeError)
 
 
 def read(origin: str, content: bytes, options: ReadOptions) -> Table:
@@ -65,7 +65,7 @@ def _with_errors(rows: list[list[Any]], errors: _Places) -> list[list[Any]]:
 
 def _survey(content: bytes) -> dict[str, _Places]:
     """Checks the limits before a sheet is loaded, and finds each sheet's failed formulas."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with ZipFile(io.BytesIO(content)) as archive:
         check_size(sum(part.file_size for part in archive.infolist()))
         errors = {}
         for part in archive.namelist():
@@ -90,11 +90,11 @@ def _survey_sheet(sheet: IO[bytes]) -> _Places:
     return errors
 
 
-def _sheet_files(archive: zipfile.ZipFile) -> dict[str, str]:
+def _sheet_files(archive: ZipFile) -> dict[str, str]:
     """The name of the file that holds each sheet."""
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     files = {link.get("Id"): link.get("Target", "").rpartition("/")[2] for link in links}
-    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    sheets = fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     return {s.get("name", ""): files.get(link, "") for s in sheets for key, link in s.items() if key.endswith("}id")}
 
 

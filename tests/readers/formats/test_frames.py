@@ -53,6 +53,11 @@ def test_rows_are_counted_from_one(read, frame):
     assert list(read.problems(frame.assign(home=["Ash", None]))) == [2]
 
 
+def test_a_time_beyond_any_calendar(read, frame):
+    table = pa.Table.from_pandas(frame).set_column(0, "kickoff", pa.array([0, 10**12], pa.timestamp("s")))
+    assert "not a date" in read.problems(table, tz="UTC")[2]
+
+
 def test_an_empty_frame_and_a_series(read, frame):
     assert "no forecasts" in read.problems(frame[:0])[0]
     assert "DataFrame" in read.problems(frame.iloc[0])[0]
