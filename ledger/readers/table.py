@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, time
 from functools import cached_property
-from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -91,9 +90,9 @@ class Table:
                 overlong.append(line)
             if row:
                 lines.append(line)
-                kept.append((*row[:width], *[""] * (width - len(row))))
+                kept.append(tuple(row[:width]))
                 check_cells(len(kept), width)
-        columns = [Column.of(name, map(itemgetter(n), kept)) for n, name in enumerate(header)]
+        columns = [Column.of(name, (row[n] if n < len(row) else "" for row in kept)) for n, name in enumerate(header)]
         return cls(origin, columns, ints(lines), (note,), tuple(overlong))
 
     @cached_property
