@@ -41,9 +41,7 @@ def texts(values: Sequence[str]) -> pa.Array:
     """An Arrow array of text. Its items serve as Arrow scalars."""
     encoded = [value.encode() for value in values]
     offsets = ints(accumulate(map(len, encoded), initial=0))
-    return pa.LargeStringArray.from_buffers(
-        len(values), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
-    )
+    return pa.LargeStringArray.from_buffers(len(values), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
 def starts(*keys: NDArray[Any]) -> Flags:

@@ -44,7 +44,7 @@ class Market:
 
 
 def _three_way(home: Ints, away: Ints) -> Ints:
-    return 1 - np.sign(home - away)
+    return np.where(home > away, 0, np.where(home == away, 1, 2))
 
 
 def _both_score(home: Ints, away: Ints) -> Ints:
@@ -84,9 +84,7 @@ def market(name: str) -> Market:
     if key in _FIXED:
         return _FIXED[key]
     if not (lined := _LINED.fullmatch(key)):
-        raise LedgerError(
-            f"{name!r} is not a market. Use one of {', '.join(_FIXED)} or a total such as ou2.5."
-        )
+        raise LedgerError(f"{name!r} is not a market. Use one of {', '.join(_FIXED)} or a total such as ou2.5.")
     line = float(lined[2]) + 0.0  # Turns -0 into 0.
     if not (2 * line).is_integer():
         raise LedgerError(
@@ -105,7 +103,7 @@ def to_billionths(weights: Floats) -> Ints:
     """
     # Rounding first keeps the noise of binary fractions from deciding between equal remainders.
     exact = np.round(weights * (ONE / weights.sum(axis=1, keepdims=True)), 5)
-    shares = exact.astype(np.int64)
+    shares: Ints = exact.astype(np.int64)
     short = ONE - shares.sum(axis=1)
     rows = np.flatnonzero(short)
     by_remainder = np.argsort(np.round(shares[rows] - exact[rows], 5), axis=1, kind="stable")
@@ -113,4 +111,5 @@ def to_billionths(weights: Floats) -> Ints:
     vanished = (shares == 0) & (weights > 0)
     rows = np.flatnonzero(vanished.any(axis=1))
     shares[rows, shares[rows].argmax(axis=1)] -= vanished[rows].sum(axis=1)
-    return shares + vanished
+    shares[vanished] = 1
+    return shares

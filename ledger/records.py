@@ -61,9 +61,7 @@ class Model(NamedTuple):
     def parse(cls, text: str) -> Self:
         """Reads NAME@VERSION. Without a version, it is version 1."""
         name, at, version = text.rpartition("@")
-        model = cls(
-            clean(name if at else text, "the model's name"), clean(version, "the version") if at else "1"
-        )
+        model = cls(clean(name if at else text, "the model's name"), clean(version, "the version") if at else "1")
         if not all(model):
             raise LedgerError(f"{text!r} does not name a model. Write NAME@VERSION, such as poisson@1.")
         return model
@@ -97,9 +95,7 @@ class Listing(NamedTuple):
         return times.iso(self.kickoff) if self.timed else times.to_date(self.day).isoformat()
 
     def __str__(self) -> str:
-        return f"{self.home} v {self.away}, {self.when}" + (
-            f" ({self.competition})" if self.competition else ""
-        )
+        return f"{self.home} v {self.away}, {self.when}" + (f" ({self.competition})" if self.competition else "")
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,7 @@ from ledger.store.schema import entries, parts
 FORMAT = 1
 BEFORE_THE_FIRST = "0" * 64
 
-_HEAD = (
-    sa.select(entries.c.number, entries.c.hash, entries.c.recorded_at)
-    .order_by(entries.c.number.desc())
-    .limit(1)
-)
+_HEAD = sa.select(entries.c.number, entries.c.hash, entries.c.recorded_at).order_by(entries.c.number.desc()).limit(1)
 _PAGE = 1000
 
 
@@ -115,38 +111,34 @@ def head(session: Session) -> Head:
 def charter(session: Session) -> Charter:
     facts = session.value(sa.select(entries.c.facts).where(entries.c.number == 1))
     if facts is None:
-        raise DatabaseError(
-            f"{session.dialect.name} has the tables but no ledger yet. Run `forecast-ledger init`."
-        )
+        raise DatabaseError(f"{session.dialect.name} has the tables but no ledger yet. Run `forecast-ledger init`.")
     try:
         return Charter(**json.loads(facts))
     except (ValueError, TypeError):
-        raise DatabaseError(
-            f"Entry 1 of {session.dialect.name} is damaged. Go back to a copy or an export."
-        ) from None
+        raise DatabaseError(f"Entry 1 of {session.dialect.name} is damaged. Go back to a copy or an export.") from None
 
 
 def read(session: Session, first: int = 1, last: int | None = None) -> Iterator[tuple[Entry, str]]:
     """The entries in order, each with the hash that was stored for it."""
     last = head(session).number if last is None else last
     while rows := session.rows(
-        sa.select(entries)
-        .where(entries.c.number.between(first, last))
-        .order_by(entries.c.number)
-        .limit(_PAGE)
+        sa.select(entries).where(entries.c.number.between(first, last)).order_by(entries.c.number).limit(_PAGE)
     ):
         held = defaultdict(list)
         page = parts.c.entry.between(first, rows[-1][0])
-        for entry, _, *part in session.rows(
-            sa.select(parts).where(page).order_by(parts.c.entry, parts.c.part)
-        ):
+        for entry, _, *part in session.rows(sa.select(parts).where(page).order_by(parts.c.entry, parts.c.part)):
             held[entry].append(Part(*part))
         for number, kind, time, facts, previous, stored in rows:
-            try:
-                yield Entry(number, kind, time, json.loads(facts), previous, tuple(held[number])), stored
-            except ValueError:
-                raise DatabaseError(f"Entry {number} is damaged: its facts are not JSON.") from None
+            yield Entry(number, kind, time, _parsed(facts), previous, tuple(held[number])), stored
         first = rows[-1][0] + 1
+
+
+def _parsed(facts: str) -> Any:
+    """Damaged facts are kept as they are, for `verify` to find that they miss their hash."""
+    try:
+        return json.loads(facts, parse_constant=str, parse_float=str)
+    except ValueError:
+        return facts
 
 
 def seal(session: Session, entry: Entry) -> None:

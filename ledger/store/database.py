@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import sqlalchemy as sa
@@ -14,6 +14,8 @@ from ledger.errors import DatabaseError
 from ledger.store import tabular
 from ledger.store.dialects import Dialect, locate
 from ledger.store.tabular import Columns
+
+Select: TypeAlias = "sa.Select[*tuple[Any, ...]]"
 
 BLOCK = 100_000
 """How many rows are held in memory at once on bulk paths."""
@@ -74,11 +76,12 @@ class Database:
     @contextmanager
     def session(self, *, write: bool = False) -> Iterator[Session]:
         """A snapshot to read, or the write lock. Writes are undone unless the session commits."""
+        errors = (sa.exc.DBAPIError, self.dialect.error)
         try:
             with self._engine.connect() as connection:
                 self.dialect.begin(connection, write=write)
                 yield Session(connection, self.dialect)
-        except (sa.exc.DBAPIError, *self.dialect.errors) as error:
+        except errors as error:
             raise DatabaseError(self.dialect.explain(getattr(error, "orig", error))) from None
 
     def close(self) -> None:

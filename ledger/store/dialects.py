@@ -22,16 +22,14 @@ _BUSY_SECONDS = 600
 _ROWS_PER_INSERT = 100
 _WRITE_LOCK = 0x6C6564676572  # "ledger"
 _POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://")
-_WELL_FORMED = re.compile(
-    r"(?:[^@/?]*@)?(?P<place>(?:(?:\[[^]@]*]|[^@/?:,]*)(?::\d*)?,?)(?:/[^@?]*)?)(?:\?[^@]*)?"
-)
+_WELL_FORMED = re.compile(r"(?:[^@/?]*@)?(?P<place>(?:(?:\[[^]@]*]|[^@/?:,]*)(?::\d*)?,?)(?:/[^@?]*)?)(?:\?[^@]*)?")
 
 
 class Dialect(Protocol):
     """A place that can hold a ledger. `name` is safe to show: it never has a password."""
 
     name: str
-    errors: tuple[type[Exception], ...]
+    error: type[Exception]
 
     def engine(self, *, create: bool) -> sa.Engine: ...
     def begin(self, connection: sa.Connection, *, write: bool) -> None: ...
@@ -53,7 +51,7 @@ def locate(location: str | os.PathLike[str]) -> Dialect:
 class SQLite:
     """One file, whole after every acknowledged write, so that it can be copied, synced and committed."""
 
-    errors: tuple[type[Exception], ...] = (sqlite3.Error,)
+    error: type[Exception] = sqlite3.Error
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -68,9 +66,7 @@ class SQLite:
         uri = f"{self.path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
 
         def connect() -> sqlite3.Connection:
-            driver = sqlite3.connect(
-                uri, _BUSY_SECONDS, uri=True, isolation_level=None, check_same_thread=False
-            )
+            driver = sqlite3.connect(uri, _BUSY_SECONDS, uri=True, isolation_level=None, check_same_thread=False)
             try:
                 driver.executescript("PRAGMA synchronous = EXTRA; PRAGMA cache_size = -65536")
             except sqlite3.Error:
@@ -99,9 +95,7 @@ class SQLite:
         step = width * _ROWS_PER_INSERT
         rest = len(values) % step
         if full := len(values) - rest:
-            driver.executemany(
-                statement(_ROWS_PER_INSERT), (values[n : n + step] for n in range(0, full, step))
-            )
+            driver.executemany(statement(_ROWS_PER_INSERT), (values[n : n + step] for n in range(0, full, step)))
         if rest:
             driver.execute(statement(rest // width), values[full:])
 
@@ -114,9 +108,7 @@ class SQLite:
             "SQLITE_FULL": "Nothing was recorded. Free some space and try again.",
             "SQLITE_IOERR": "Nothing was recorded. Check the disk's free space and health, and try again.",
             "SQLITE_CORRUPT": "Go back to a copy of the file, or `restore` an export.",
-        }.get(
-            "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2]), "Run `forecast-ledger verify`."
-        )
+        }.get("_".join(getattr(error, "sqlite_errorname", "").split("_")[:2]), "Run `forecast-ledger verify`.")
         return f"{self.name}: {error}. {remedy}"
 
 
@@ -127,10 +119,8 @@ class Postgres:
         try:
             import psycopg
         except ImportError:
-            raise DatabaseError(
-                "Postgres needs its driver. Install the package with the `postgres` extra."
-            ) from None
-        self.errors: tuple[type[Exception], ...] = (psycopg.Error,)
+            raise DatabaseError("Postgres needs its driver. Install the package with the `postgres` extra.") from None
+        self.error: type[Exception] = psycopg.Error
         malformed = DatabaseError(
             "The URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME. In a password, write "
             "@ as %40, / as %2F, ? as %3F and % as %25, or leave it out and set PGPASSWORD."
@@ -225,3 +215,18 @@ def _among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
 def among(column: sa.ColumnElement[Any], parameter: str) -> sa.ColumnElement[bool]:
     """`column IN (...)` for any number of whole numbers, bound under the given name."""
     return _Among(column, sa.bindparam(parameter, type_=_Numbers()))
+
+
+class _ByteOrder(FunctionElement[str]):
+    inherit_cache = True
+
+
+@compiles(_ByteOrder)
+def _byte_order(element: _ByteOrder, compiler: SQLCompiler, **options: Any) -> str:
+    text = compiler.process(element.clauses, **options)
+    return text if compiler.dialect.name == "sqlite" else f'{text} COLLATE "C"'
+
+
+def in_byte_order(*columns: sa.ColumnElement[Any]) -> list[sa.ColumnElement[str]]:
+    """Text columns to sort by, in the same order on both databases."""
+    return [_ByteOrder(column) for column in columns]

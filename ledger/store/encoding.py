@@ -80,9 +80,7 @@ def decode(session: Session, table: sa.Table, text: bytes) -> tuple[str, dict[st
         csv.ConvertOptions(column_types=dict.fromkeys(header, pa.large_string())),
     )
     columns = {
-        column.name: _parsed(
-            session, column, tabular.joined([cells[n].combine_chunks() for n in _spelt_out(column)])
-        )
+        column.name: _parsed(session, column, tabular.joined([cells[n].combine_chunks() for n in _spelt_out(column)]))
         for column in encoded_columns(table)
     }
     return salt.decode(), columns
@@ -101,11 +99,7 @@ def _interned(session: Session, table: sa.Table, cells: pa.Array) -> Ints:
     coded = cells.dictionary_encode()
     spelt = coded.dictionary.to_pylist()
     kinds = [field.type.python_type for field in shared.fields(table)]
-    values = [
-        tuple(kind(cell) for kind, cell in zip(kinds, line.split("\t"), strict=True))
-        for line in spelt
-        if line
-    ]
+    values = [tuple(kind(cell) for kind, cell in zip(kinds, line.split("\t"), strict=True)) for line in spelt if line]
     ids = np.full(len(spelt), MISSING, np.int64)
     ids[[bool(line) for line in spelt]] = shared.intern(session, table, values)
-    return ids[to_numpy(coded.indices)]
+    return ids.take(to_numpy(coded.indices))

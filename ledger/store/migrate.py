@@ -24,9 +24,7 @@ def revision(session: Session) -> str | None:
         )
     found: str = session.value(sa.text("SELECT version_num FROM alembic_version"))
     if found not in REVISIONS:
-        raise DatabaseError(
-            f"{name} has format {found}, which is newer than this program. Upgrade forecast-ledger."
-        )
+        raise DatabaseError(f"{name} has format {found}, which is newer than this program. Upgrade forecast-ledger.")
     return found
 
 

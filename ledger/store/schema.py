@@ -75,9 +75,7 @@ listings = _shared(
         postgresql_where=sa.text("season <> ''"),
     ),
 )
-series = _shared(
-    "series", *_required(Text, "model", "version", "market", "track"), *_required(Integer, "private")
-)
+series = _shared("series", *_required(Text, "model", "version", "market", "track"), *_required(Integer, "private"))
 digests = _shared("digests", *_required(Text, "sha256"))
 grids = _shared("grids", *_required(Text, "cells"))
 
@@ -115,10 +113,10 @@ prices = _table(
     _key("market", Text),
     _key("bookmaker", Text),
     _key("closing"),
+    _key("quoted_at", BigInteger),
     _key("entry"),
     *_required(Integer, "part", "odds1", "odds2"),
     *_optional(Integer, "odds3"),
-    *_optional(BigInteger, "quoted_at"),
 )
 rulings = _decision(
     "rulings",
@@ -154,7 +152,7 @@ fixtures = _table(
     *_required(Text, "competition", "season", "home", "away"),
     *_required(BigInteger, "kickoff"),
     *_required(Integer, "day", "month"),
-    *_required(Text, "verdict", "winner"),
+    *_required(Text, "verdict", "contested", "winner"),
     *_optional(Integer, "home_goals", "away_goals", "ht_home_goals", "ht_away_goals"),
 )
 placements = _table(

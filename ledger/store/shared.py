@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ledger.columns import Ints, ints
+from ledger.records import Listing
 from ledger.store import schema
 from ledger.store.database import Session
 from ledger.store.dialects import among
@@ -19,6 +20,11 @@ Value = tuple[Any, ...]
 
 def fields(table: sa.Table) -> list[sa.Column[Any]]:
     return list(table.c)[2:]
+
+
+def listing(source: str, listed: Listing) -> Value:
+    """A row of `listings`. A forecast's listing has no source."""
+    return source, *listed[:6], int(listed.neutral), listed.season
 
 
 def _hash(text: str) -> int:

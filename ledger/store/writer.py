@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -27,14 +27,14 @@ class Clock:
     now: int | None = None
     confirmed_day: int | None = None
 
+    def check(self, charter: Charter) -> None:
+        if self.now is not None and not charter.simulated:
+            raise LedgerError("This ledger reads its own clock. Only one made with `init --simulated` takes --now.")
+
     def read(self, session: Session, charter: Charter, head: Head) -> int:
-        if charter.simulated:
-            return head.recorded_at if self.now is None else self.now
-        if self.now is not None:
-            raise LedgerError(
-                "This ledger reads its own clock. Only one made with `init --simulated` takes --now."
-            )
-        return session.clock()
+        if not charter.simulated:
+            return session.clock()
+        return head.recorded_at if self.now is None else self.now
 
     def read_to_write(self, session: Session, charter: Charter, head: Head) -> int:
         now = self.read(session, charter, head)
@@ -64,9 +64,9 @@ class Payload(NamedTuple):
     due: Ints | None = None
 
     @classmethod
-    def of(cls, table: sa.Table, rows: Sequence[Sequence[Any]], *, private: bool = False) -> "Payload":
+    def of(cls, table: sa.Table, rows: Sequence[Mapping[str, Any]], *, private: bool = False) -> "Payload":
         names = [column.name for column in encoding.encoded_columns(table)]
-        return cls(table, tabular.from_rows(names, rows), private)
+        return cls(table, {name: [row[name] for row in rows] for name in names}, private)
 
 
 class Writer:
@@ -77,7 +77,6 @@ class Writer:
         self.charter = charter
         self.head = chain.head(session)
         self.now = clock.read_to_write(session, charter, self.head)
-        self.written: list[Entry] = []
 
     def append(self, kind: str, facts: dict[str, Any], *payloads: Payload) -> int:
         """Adds an entry, and gives its number."""
@@ -89,7 +88,6 @@ class Writer:
         entry = Entry(number, kind, self.now, facts, self.head.hash, tuple(parts))
         chain.seal(self.session, entry)
         self.head = Head(number, entry.hash, self.now)
-        self.written.append(entry)
         return number
 
     def _store(self, payload: Payload, entry: int, first_part: int) -> list[Part]:
@@ -98,9 +96,7 @@ class Writer:
         order, part = _cut(due)
         columns = {**payload.columns, "entry": np.full(size, entry, np.int64), "part": part + first_part}
         self.session.insert(table, columns)
-        due_of = dict(
-            zip(*(a[order][starts(part[order])].tolist() for a in (part + first_part, due)), strict=True)
-        )
+        due_of = dict(zip(*(a[order][starts(part[order])].tolist() for a in (part + first_part, due)), strict=True))
         parts = []
         for rows in _whole_parts(order, part[order]):
             block = {name: _taken(column, rows) for name, column in columns.items()}

@@ -1,5 +1,7 @@
 """The record, the tables derived from it, the views, and the triggers that refuse edits."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -30,7 +32,7 @@ PAYLOADS = {
         "listing entry",
         f"part file status:text {GOALS} et_home_goals? et_away_goals? home_penalties? away_penalties?",
     ),
-    "prices": ("listing market:text bookmaker:text closing entry", "part odds1 odds2 odds3? quoted_at:big?"),
+    "prices": ("listing market:text bookmaker:text closing quoted_at:big entry", "part odds1 odds2 odds3?"),
     "rulings": ("entry", f"part listing void {GOALS} kickoff:big? reason:text"),
     "links": ("entry listing", "part target"),
     "aliases": ("entry", "part kind:text name:text known:text inferred"),
@@ -42,7 +44,7 @@ PAYLOADS = {
 MUTABLE = {
     "fixtures": (
         "id",
-        f"competition:text season:text home:text away:text kickoff:big day month verdict:text {GOALS}",
+        f"competition:text season:text home:text away:text kickoff:big day month verdict:text contested:text {GOALS}",
     ),
     "placements": ("listing entry", "fixture deadline:big witness_by:big turned moved hindsight waiting"),
     "standings": (
@@ -76,7 +78,7 @@ SELECT r.model, r.version, r.market, r.track, r.private = 1 AS private,
        s.p1 / {one} AS p1, s.p2 / {one} AS p2, s.p3 / {one} AS p3, s.outcome + 1 AS outcome,
        s.chance / {one} AS p_outcome,
        s.brier / {one} AS brier, s.log_loss / {one} AS log_loss, s.rps / {one} AS rps,
-       {made_at} AS made_at, s.leak = 1 AS leak, s.entry, s.fixture
+       {made_at} AS made_at, s.leak = 1 AS leak, s.entry, s.series, s.fixture
 FROM standings s JOIN series r ON r.id = s.series JOIN fixtures x ON x.id = s.fixture
 WHERE s.state = 5
 """
@@ -99,14 +101,12 @@ def upgrade() -> None:
 
 
 def create_table(name: str, key: str, rest: str) -> None:
-    kinds = {"": sa.Integer(), "big": sa.BigInteger(), "text": sa.Text()}
-    columns = []
+    kinds: dict[str, sa.types.TypeEngine[Any]] = {"": sa.Integer(), "big": sa.BigInteger(), "text": sa.Text()}
+    columns: list[sa.Column[Any]] = []
     for spec in f"{key} {rest}".split():
         column, _, kind = spec.removesuffix("?").partition(":")
         nullable, in_key = spec.endswith("?"), spec in key.split()
-        columns.append(
-            sa.Column(column, kinds[kind], nullable=nullable, primary_key=in_key, autoincrement=False)
-        )
+        columns.append(sa.Column(column, kinds[kind], nullable=nullable, primary_key=in_key, autoincrement=False))
     checks = [sa.CheckConstraint(rule, name=title) for title, rule in CHECKS.get(name, {}).items()]
     op.create_table(name, *columns, *checks, sqlite_with_rowid=name in SHARED)
 
@@ -125,7 +125,7 @@ def guard_on_sqlite() -> None:
     sealed = "<= (SELECT max(number) FROM entries)"
     collides = {
         "entries": f"NEW.number {sealed}",
-        **{name: f"NEW.entry {sealed}" for name in ("parts", *PAYLOADS)},
+        **dict.fromkeys(("parts", *PAYLOADS), f"NEW.entry {sealed}"),
         **{name: f"NEW.id <= (SELECT max(id) FROM {name})" for name in SHARED},
     }
     refuse = f"BEGIN SELECT RAISE(ABORT, '{REFUSAL}'); END"
@@ -136,9 +136,7 @@ def guard_on_sqlite() -> None:
 
 
 def guard_on_postgres() -> None:
-    op.execute(
-        f"CREATE FUNCTION refuse_edit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE '{REFUSAL}'; END $$"
-    )
+    op.execute(f"CREATE FUNCTION refuse_edit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE '{REFUSAL}'; END $$")
     for name in CHAIN | SHARED | PAYLOADS:
         op.execute(
             f"CREATE TRIGGER {name}_no_edit BEFORE UPDATE OR DELETE OR TRUNCATE ON {name} "

@@ -1,0 +1,85 @@
+"""Commands that record a person's decision."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ledger.cli import output
+from ledger.cli.root import example, json_option, main, options, with_ledger
+
+if TYPE_CHECKING:
+    from ledger.api import Ledger
+
+match_arguments = options(
+    click.argument("home"),
+    click.argument("away"),
+    click.argument("day", metavar="DATE"),
+    click.option("--competition", metavar="NAME", help="Needed only if the teams meet in two that day."),
+)
+_reason = click.option("--reason", metavar="TEXT", required=True, help="Why. Reports show it.")
+
+
+@main.command(epilog=example('retract 12 --reason "home and away columns swapped"'))
+@click.argument("entry", type=int)
+@_reason
+@json_option
+@with_ledger
+def retract(book: "Ledger", entry: int, reason: str, as_json: bool) -> None:
+    """Withdraw a mistaken entry, in the open.
+
+    Nothing is deleted. A prospective forecast past its deadline only gains a note, and is still scored.
+    """
+    output.show(book.retract(entry, reason=reason), as_json)
+
+
+@main.command(epilog=example('rule Ash Birch 2025-08-16 --score 1-1 --reason "the league\'s match report"'))
+@match_arguments
+@click.option("--score", metavar="H-A", help="The score after 90 minutes plus stoppage.")
+@click.option("--void", is_flag=True, help="No forecast of this match counts.")
+@click.option("--kickoff", metavar="TIME", help="When it really kicked off, such as 2025-08-16T14:00:00Z.")
+@click.option("--half-time", metavar="H-A", help="With --score: the half-time score.")
+@click.option("--winner", type=click.Choice(["home", "away"]), help="With --score: who went through.")
+@_reason
+@json_option
+@with_ledger
+def rule(book: "Ledger", as_json: bool, **arguments: Any) -> None:
+    """Decide a match, for every model at once."""
+    if not (arguments["score"] or arguments["void"] or arguments["kickoff"]):
+        raise click.UsageError("Give --score, --void or --kickoff.")
+    output.show(book.rule(**arguments), as_json)
+
+
+@main.group(epilog=example("source add football-data", "source list"))
+def source() -> None:
+    """Say who may report results."""
+
+
+@source.command(epilog=example("source add football-data"))
+@click.argument("name")
+@click.option("--url", metavar="URL", help="Where its file is. This stays out of the record.")
+@json_option
+@with_ledger
+def add(book: "Ledger", name: str, url: str | None, as_json: bool) -> None:
+    """Authorise a source."""
+    output.show(book.add_source(name, url=url), as_json)
+
+
+@source.command(epilog=example("source revoke old-feed"))
+@click.argument("name")
+@json_option
+@with_ledger
+def revoke(book: "Ledger", name: str, as_json: bool) -> None:
+    """Stop a source's further reports, and keep its past ones."""
+    output.show(book.revoke_source(name), as_json)
+
+
+@source.command("list", epilog=example("source list --json"))
+@json_option
+@with_ledger
+def list_sources(book: "Ledger", as_json: bool) -> None:
+    """Show the sources."""
+    if as_json:
+        output.json_array(map(vars, book.sources()))
+    else:
+        rows = [(each.name, "yes" if each.authorised else "revoked", each.url or "") for each in book.sources()]
+        output.table(("source", "authorised", "url"), rows)

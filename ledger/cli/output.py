@@ -1,0 +1,108 @@
+"""Printing. Data goes to standard output and messages to standard error; neither can drive a terminal."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+import click
+
+
+class Printable(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+def _echo(text: object, *, err: bool) -> None:
+    from ledger.text import printable
+
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    click.echo(printable(str(text)).encode(encoding, "backslashreplace").decode(encoding), err=err)
+
+
+def say(message: object) -> None:
+    _echo(message, err=True)
+
+
+def document(text: str) -> None:
+    """Output that is meant for a file, in UTF-8 whatever the console's encoding."""
+    click.echo(text.encode(), nl=False)
+
+
+def show(result: Printable, as_json: bool) -> None:
+    if as_json:
+        json_value(result.to_dict())
+    else:
+        _echo(result, err=False)
+
+
+def json_value(value: object) -> None:
+    import json
+
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def json_array(items: Iterable[object]) -> None:
+    """One item a line, written as they come."""
+    import json
+
+    separator = "["
+    for item in items:
+        sys.stdout.write(f"{separator}\n{json.dumps(item)}")
+        separator = ","
+    sys.stdout.write("[]\n" if separator == "[" else "\n]\n")
+
+
+def csv_rows(rows: Iterable[Sequence[object]]) -> None:
+    import io
+
+    from ledger.text import write_csv
+
+    stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="")
+    try:
+        write_csv(stream, rows)
+    finally:
+        stream.detach()
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Columns that fold to fit a terminal, and keep their full width in a pipe."""
+    from ledger.text import printable
+
+    cells = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    if not sys.stdout.isatty():
+        _echo("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells), err=False)
+        return
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    drawn = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)
+    for row in cells[1:]:
+        drawn.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False).print(drawn)
+
+
+@contextmanager
+def progress() -> Iterator[Any]:
+    """A callback that draws a bar on a terminal, once the work has lasted a moment. None in a pipe."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    import time
+
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar, began = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False), time.monotonic()
+    task = bar.add_task("")
+
+    def advance(stage: str, done: int, total: int) -> None:
+        bar.update(task, description=stage, completed=done, total=total)
+        if time.monotonic() - began > 0.5:
+            bar.start()
+
+    try:
+        yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -1,0 +1,78 @@
+"""Commands that show what the ledger holds."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ledger.cli import output
+from ledger.cli.root import example, json_option, main, options, with_ledger
+
+if TYPE_CHECKING:
+    from ledger.api import Ledger
+    from ledger.evaluation.forecasts import Forecast
+
+_TRACKS = click.Choice(["prospective", "claimed", "backtest"])
+_STATES = click.Choice(["retracted", "late", "superseded", "void", "disputed", "scored", "overdue", "pending"])
+
+filter_options = options(
+    click.option("--model", metavar="NAME[@VERSION]", multiple=True, help="Only this model. May be repeated."),
+    click.option("--market", metavar="MARKET", multiple=True, help="Only this market, such as 1x2 or ou2.5."),
+    click.option("--track", type=_TRACKS, help="Only this track."),
+    click.option("--competition", metavar="NAME", multiple=True, help="Only this competition."),
+    click.option("--since", metavar="DATE", help="Only matches on or after this day."),
+    click.option("--until", metavar="DATE", help="Only matches on or before this day."),
+    click.option("--at", metavar="ENTRY", type=int, help="As things stood after this entry."),
+)
+
+
+@main.command("list", epilog=example("list --model poisson@1 --state overdue"))
+@filter_options
+@click.option("--state", type=_STATES, help="Only forecasts in this state.")
+@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
+@json_option
+@with_ledger
+def list_forecasts(book: "Ledger", form: str, as_json: bool, **filters: Any) -> None:
+    """Show forecasts and their states."""
+    from contextlib import closing
+
+    from ledger.evaluation.forecasts import csv_rows
+
+    with closing(book.forecasts(**filters)) as found:
+        if as_json or form == "json":
+            output.json_array(forecast.to_dict() for forecast in found)
+        elif form == "csv":
+            output.csv_rows(csv_rows(found))
+        else:
+            output.table(("entry", "kickoff (UTC)", "match", "series", "forecast", "state"), map(_cells, found))
+    if book.simulated:
+        output.say("This ledger is simulated.")
+
+
+def _cells(forecast: "Forecast") -> tuple[object, ...]:
+    return (
+        forecast.entry,
+        f"{forecast.kickoff:%Y-%m-%d %H:%M}" if forecast.timed else forecast.day,
+        f"{forecast.home} v {forecast.away}",
+        f"{forecast.model}@{forecast.version} {forecast.market} {forecast.track}",
+        forecast.in_brief(),
+        forecast.state,
+    )
+
+
+@main.command(epilog=example("report", "report --format json --model poisson --since 2025-08-01"))
+@filter_options
+@click.option("--format", "form", type=click.Choice(["html", "md", "json"]), help="By default html, or as --out ends.")
+@click.option("--out", type=click.Path(dir_okay=False), help="The file to write. HTML goes to reports/ by default.")
+@click.option("--bins", type=int, help="Bins of the reliability table. By default 10, or 5 under 100 forecasts.")
+@click.option("--show-sql", is_flag=True, help="Print the queries behind the figures, in place of the report.")
+@json_option
+@with_ledger
+def report(book: "Ledger", form: str | None, out: str | None, show_sql: bool, as_json: bool, **choices: Any) -> None:
+    """Report how good and how well calibrated the forecasts are."""
+    made, form = book.report(**choices), "json" if as_json else form
+    if show_sql:
+        output.document(made.sql())
+    elif out is None and form in ("md", "json"):
+        output.document(made.render(form))
+    if out is not None or not (show_sql or form in ("md", "json")):
+        output.say(f"Wrote {made.save(out or 'reports/report.html', form)}")

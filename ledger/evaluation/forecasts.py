@@ -1,0 +1,127 @@
+"""Single forecasts with their states, for `list` and `Ledger.scores`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import TYPE_CHECKING, Any
+
+import sqlalchemy as sa
+
+from ledger import times
+from ledger.errors import LedgerError
+from ledger.evaluation.inquiry import Inquiry
+from ledger.markets import ONE
+from ledger.records import State
+from ledger.store import schema
+from ledger.store.database import Select
+from ledger.store.dialects import in_byte_order
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_v, _f, _l, _s = schema.forecast_states.c, schema.forecasts.c, schema.listings.c, schema.series.c
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """One recorded forecast, with its match as it was listed.
+
+    Without a listed time of day, `kickoff` is the start of `day`. `made_at` differs from `recorded_at`
+    only on the claimed track.
+    """
+
+    entry: int
+    model: str
+    version: str
+    market: str
+    track: str
+    private: bool
+    competition: str
+    home: str
+    away: str
+    day: date
+    kickoff: datetime
+    timed: bool
+    recorded_at: datetime
+    made_at: datetime
+    deadline: datetime
+    snapshot: str | None
+    state: str
+    probabilities: dict[str, float]
+
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON has it, with times in ISO 8601."""
+        values = {name: getattr(self, name) for name in self.__slots__}
+        for name in ("day", "kickoff", "recorded_at", "made_at", "deadline"):
+            values[name] = values[name].isoformat().replace("+00:00", "Z")
+        return values
+
+    def in_brief(self) -> str:
+        return " ".join(f"{outcome} {p:.1%}" for outcome, p in self.probabilities.items())
+
+
+def csv_rows(forecasts: Iterable[Forecast]) -> Iterator[list[object]]:
+    """A header, then a row for each outcome of each forecast: the long layout."""
+    yield [*Forecast.__slots__[:-1], "selection", "prob"]
+    for forecast in forecasts:
+        *cells, probabilities = forecast.to_dict().values()
+        for outcome, p in probabilities.items():
+            yield [*cells, outcome, p]
+
+
+def listed(inquiry: Inquiry, state: str | None = None) -> Iterator[Forecast]:
+    """In order of kickoff, match, series and age."""
+    series = {each.id: each for each in inquiry.selection.series}
+    for block in inquiry.context.session.blocks(_statement(inquiry, state)):
+        for id_, entry, competition, home, away, day, kickoff, latest, *moments, snapshot, code, p1, p2, p3 in block:
+            _, model, market, track, private = series[id_]
+            recorded_at, made_at, deadline = map(times.to_datetime, moments)
+            yield Forecast(
+                *(entry, model.name, model.version, market.name, track.value, private, competition, home, away),
+                *(times.to_date(day), times.to_datetime(kickoff), kickoff == latest, recorded_at, made_at, deadline),
+                snapshot,
+                str(State(code)),
+                dict(zip(market.outcomes, (p1 / ONE, p2 / ONE, p3 / ONE), strict=False)),
+            )
+
+
+def _statement(inquiry: Inquiry, state: str | None) -> Select:
+    now = inquiry.state(_v.state, _v.deadline)
+    statement = (
+        sa.select(_v.series, _v.entry, _l.competition, _l.home, _l.away, _l.day, _l.kickoff, _l.latest)
+        .add_columns(schema.entries.c.recorded_at, _v.made_at, _v.deadline, schema.digests.c.sha256, now)
+        .add_columns(_f.p1, _f.p2, _f.p3)
+        .select_from(schema.forecast_states)
+        .join(schema.forecasts, sa.and_(*(key == _v[key.name] for key in schema.forecasts.primary_key)))
+        .join(schema.listings, _l.id == _v.listing)
+        .join(schema.series, _s.id == _v.series)
+        .join(schema.entries, schema.entries.c.number == _v.entry)
+        .outerjoin(schema.digests, schema.digests.c.id == _f.snapshot)
+        .where(_v.series.in_([each.id for each in inquiry.selection.series]))
+        .order_by(_l.kickoff, *in_byte_order(_l.home, _l.away, _l.competition, _s.model, _s.version, _s.market))
+        .order_by(_v.made_at, _v.entry)
+    )
+    if state is not None:
+        if state.upper() not in State.__members__:
+            raise LedgerError(f"{state!r} is not a state. Use one of {', '.join(map(str, State))}.")
+        statement = statement.where(now == State[state.upper()].value)
+    return inquiry.selection.narrow(statement, _v.fixture)
+
+
+def scores(inquiry: Inquiry) -> "pd.DataFrame":
+    """The rows of the view `scored_forecasts`, with the outcome by name."""
+    import pandas as pd
+
+    view = sa.table("scored_forecasts", sa.column("series"), sa.column("fixture"))
+    chosen = view.c.series.in_([each.id for each in inquiry.selection.series])
+    statement = inquiry.selection.narrow(sa.select(sa.text("*")).select_from(view).where(chosen), view.c.fixture)
+    with inquiry.context.session.run(statement) as result:
+        frame = pd.DataFrame.from_records(result.cursor.fetchall(), columns=list(result.keys()))
+    for name in ("kickoff", "made_at"):
+        frame[name] = pd.to_datetime(frame[name], utc=True).dt.as_unit("s")
+    names = pd.Series(index=frame.index, dtype=object)
+    for each in inquiry.selection.series:
+        rows = frame["series"] == each.id
+        names[rows] = frame.loc[rows, "outcome"].map(dict(enumerate(each.market.outcomes, 1)))
+    frame = frame.assign(outcome=names).astype({"private": bool, "leak": bool}).drop(columns="series")
+    return frame.sort_values(["kickoff", "home", "away", "model", "version", "market", "track"], ignore_index=True)

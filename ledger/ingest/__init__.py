@@ -1,0 +1,1 @@
+"""Writes: each checks what it is given, appends entries, and has the touched fixtures settled."""

@@ -1,0 +1,57 @@
+"""Forecasts added one match at a time, and recorded together."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date
+from types import TracebackType
+from typing import Any, Self, SupportsFloat, TypeAlias
+
+from ledger import markets
+from ledger.errors import LedgerError
+from ledger.ingest.receipts import Receipt
+
+Probabilities: TypeAlias = SupportsFloat | Sequence[float] | Mapping[str, float]
+
+
+class Batch:
+    """Collects forecasts inside a `with` block, and records them as one entry when it ends without error."""
+
+    def __init__(self, record: Callable[[list[dict[str, Any]]], Receipt]) -> None:
+        self._record = record
+        self._rows: list[dict[str, Any]] | None = []
+        self.receipt: Receipt | None = None
+        """What was recorded, once the block has ended."""
+
+    def add(
+        self, home: str, away: str, kickoff: date | str, forecast: Mapping[str, Probabilities], **more: Any
+    ) -> None:
+        """Adds one match.
+
+        `forecast` maps each market to its probabilities: all of them, in order or by outcome, or only the
+        first of two. `more` takes the other plain columns, such as `competition` and `neutral`.
+        """
+        if self._rows is None:
+            raise LedgerError("This batch has ended. Start another with `Ledger.batch`.")
+        self._rows.append({"kickoff": kickoff, "home": home, "away": away, **more, **dict(_cells(forecast))})
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        rows, self._rows = self._rows, None
+        if error is None and rows:
+            self.receipt = self._record(rows)
+
+
+def _cells(forecast: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, given in forecast.items():
+        market = markets.market(name)
+        if isinstance(given, Mapping):
+            values = [given[outcome] for outcome in market.outcomes if outcome in given]
+            complete = len(values) == len(given) and market.outcomes[0] in given
+        else:
+            values, complete = list(given) if hasattr(given, "__len__") else [given], True
+        if not complete or len(values) not in (len(market.outcomes), len(market.calibrated)):
+            raise LedgerError(f"{market.name} takes a probability for each of {', '.join(market.outcomes)}: {given!r}")
+        yield from zip((f"p_{market.name}_{outcome}" for outcome in market.outcomes), values, strict=False)

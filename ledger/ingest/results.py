@@ -1,0 +1,185 @@
+"""Recording what a source's file says: fixtures, results and prices."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from ledger import times
+from ledger.errors import InputError, Problem
+from ledger.identity.meetings import NEAR_DAYS
+from ledger.ingest import prices, sources
+from ledger.ingest.receipts import Receipt
+from ledger.records import Listing, Result, Results, Status
+from ledger.settlement.context import Context
+from ledger.settlement.update import Touched, settle
+from ledger.store import schema, shared, tabular
+from ledger.store.dialects import among
+from ledger.store.writer import Payload, Writer
+from ledger.text import counted
+
+_DETAILS = ("ht_home_goals", "ht_away_goals", "et_home_goals", "et_away_goals", "home_penalties", "away_penalties")
+_SAID = ("status", "home_goals", "away_goals", "winner", *_DETAILS)
+_NO_SCORE = (None, None)
+
+Said = tuple[Any, ...]
+"""The `_SAID` columns of one row."""
+
+_r, _l, _p = schema.results.c, schema.listings.c, schema.placements.c
+_EARLIER = (
+    sa.select(_r.entry, _r.listing, _p.fixture, *(_r[name] for name in _SAID))
+    .select_from(schema.listings)
+    .join(schema.results, _r.listing == _l.id)
+    .outerjoin(schema.placements, _p.listing == _l.id)
+    .where(among(_l.fingerprint, "pairings"), _l.source == sa.bindparam("source"))
+    .order_by(_r.entry)
+)
+_SAME_FILE = sa.select(schema.entries.c.number, schema.entries.c.facts).where(
+    schema.entries.c.kind == "results", schema.entries.c.facts.contains(sa.bindparam("sha256"))
+)
+_WAITING = (
+    sa.select(_l.competition, _l.home, _l.away)
+    .select_from(schema.placements)
+    .join(schema.listings, _l.id == _p.listing)
+    .where(_p.waiting == sa.literal_column("1"), _l.day.between(sa.bindparam("first"), sa.bindparam("last")))
+)
+
+
+def record(writer: Writer, files: Sequence[Results], source: str) -> Receipt:
+    """Appends one entry for each file that says anything new."""
+    source = sources.authorised(writer.session, source)
+    new: list[Result] = []
+    entry, quoted = None, 0
+    for file in files:
+        number, results, count = _record(writer, file, source)
+        entry, new, quoted = number or entry, new + results, quoted + count
+    recorded = sum(result.score is not None for result in new)
+    unchanged = sum(result.score is not None for file in files for result in file.results) - recorded
+    also = [counted(n, noun) for n, noun in ((len(new) - recorded, "other fixture"), (quoted, "price set")) if n]
+    return Receipt(
+        entry,
+        f"{counted(recorded, 'result')} from {source}, {unchanged:,} unchanged" + "".join(f"; {each}" for each in also),
+        recorded=recorded,
+        unchanged=unchanged,
+        first=next((_in_words(result) for file in files for result in file.results), ""),
+        readings=tuple(file.reading for file in files),
+    )
+
+
+def _record(writer: Writer, file: Results, source: str) -> tuple[int | None, list[Result], int]:
+    """The file's entry, its new rows, and how many new price sets it had."""
+    session, context = writer.session, Context(writer.session, writer.charter.quorum)
+    _check(writer, context, file, source)
+    listed = list(dict.fromkeys(row.listing for rows in (file.results, file.prices) for row in rows))
+    values = [shared.listing(source, listing) for listing in listed]
+    pairings = set(shared.fingerprints(schema.listings, values))
+    stored = {row[1:]: row[0] for row in shared.by_fingerprint(session, schema.listings, pairings)}
+    known = {listing: stored[value] for listing, value in zip(listed, values, strict=True) if value in stored}
+    new = _news(context, file.results, known, pairings, source)
+    quoted = prices.news(context, file.prices, known)
+    if not new and not quoted:
+        return None, [], 0
+    rows = new + _twins(context, file.results, new)
+    used = list(dict.fromkeys(row.listing for rows_ in (rows, quoted) for row in rows_))
+    ids = shared.intern(session, schema.listings, [shared.listing(source, listing) for listing in used])
+    id_of = dict(zip(used, ids.tolist(), strict=True))
+    entry = writer.append(
+        "results" if file.results else "prices",
+        {"source": source, "sha256": file.sha256},
+        _payload(writer, file, rows, id_of),
+        prices.payload(quoted, id_of),
+    )
+    settle(context, Touched({listing[1:3] for listing in used} | _maybe_moved(context, source, new)))
+    return entry, new, len(quoted)
+
+
+def _check(writer: Writer, context: Context, file: Results, source: str) -> None:
+    clock = f"the ledger's clock, {times.iso(writer.now)}"
+    remedy = "Move it on with --now" if writer.charter.simulated else "Check the date and the zone"
+    if early := [
+        Problem(line, f"{result.listing} has a score, but is dated after {clock}. {remedy}.")
+        for line, result in zip(file.lines, file.results, strict=True)
+        if result.score is not None and result.listing.kickoff > writer.now
+    ]:
+        raise InputError(file.reading.origin, early)
+    for number, facts in writer.session.rows(_SAME_FILE, sha256=file.sha256):
+        if number not in context.retracted and (other := json.loads(facts)["source"]) != source:
+            raise InputError(
+                file.reading.origin,
+                f"entry {number} has this same file from {other}, and one file counts once. "
+                f"Give a file that {source} made itself.",
+            )
+
+
+def _said(result: Result) -> Said:
+    scores = (result.half_time, result.extra_time, result.shoot_out)
+    details = (goals for score in scores for goals in score or _NO_SCORE)
+    return result.status.value, *(result.score or _NO_SCORE), result.winner or "", *details
+
+
+def _news(
+    context: Context, results: Sequence[Result], known: dict[Listing, int], pairings: set[int], source: str
+) -> list[Result]:
+    """The rows that add to what the source has said."""
+    latest: dict[int, tuple[int, Said]] = {}
+    last_scored: dict[int, int] = {}
+    for entry, listing, fixture, *said in context.session.rows(_EARLIER, pairings=pairings, source=source):
+        if entry not in context.retracted:
+            latest[listing] = fixture, tuple(said)
+            if said[1] is not None:
+                last_scored[fixture] = listing
+
+    def adds(result: Result) -> bool:
+        if (listing := known.get(result.listing, 0)) not in latest:
+            return True
+        fixture, before = latest[listing]
+        if result.score is None:
+            return before[1] is None and result.status not in (before[0], Status.SCHEDULED)
+        corrected_since = last_scored.get(fixture) != listing
+        return corrected_since or any(
+            now not in (then, None, "") for now, then in zip(_said(result), before, strict=True)
+        )
+
+    return [result for result in results if adds(result)]
+
+
+def _twins(context: Context, results: Sequence[Result], new: list[Result]) -> list[Result]:
+    """Unchanged rows close to a new one. Recording them again shows that one file had both."""
+    if len(new) == len(results):
+        return []
+    days = defaultdict(list)
+    for result in new:
+        days[context.names.pair(*result.listing[1:3])].append(result.listing.day)
+    fresh = set(new)
+    return [
+        result
+        for result in results
+        if result not in fresh
+        and any(
+            abs(day - result.listing.day) <= NEAR_DAYS for day in days.get(context.names.pair(*result.listing[1:3]), ())
+        )
+    ]
+
+
+def _payload(writer: Writer, file: Results, results: Sequence[Result], id_of: dict[Listing, int]) -> Payload:
+    (digest,) = shared.intern(writer.session, schema.digests, [(file.sha256,)]).tolist() if results else (0,)
+    rows = sorted(((id_of[result.listing], digest, *_said(result)) for result in results), key=lambda row: row[0])
+    return Payload(schema.results, tabular.from_rows(("listing", "file", *_SAID), rows))
+
+
+def _maybe_moved(context: Context, source: str, new: Sequence[Result]) -> set[tuple[str, str]]:
+    """The teams of waiting forecasts whose listed day a season's results may just have passed."""
+    teams: set[tuple[str, str]] = set()
+    key = context.names.competitions.key
+    for competition, season in {(row.listing.competition, row.listing.season) for row in new if row.score}:
+        if season and (days := context.season(source, competition, season)):
+            waiting = context.session.rows(_WAITING, first=days.start, last=days.stop)
+            teams.update((home, away) for listed, home, away in waiting if key(listed) == key(competition))
+    return teams
+
+
+def _in_words(result: Result) -> str:
+    score = "" if result.score is None else " {}-{}".format(*result.score)
+    return f"{result.listing}: {result.status.replace('_', ' ')}{score}"

@@ -1,0 +1,52 @@
+"""Withdrawing a mistaken entry, in the open."""
+
+import sqlalchemy as sa
+
+from ledger.errors import LedgerError
+from ledger.ingest import rulings
+from ledger.ingest.forecasts import KINDS
+from ledger.ingest.receipts import Receipt
+from ledger.records import State
+from ledger.settlement.context import Context
+from ledger.settlement.update import Touched, rebuild, settle
+from ledger.store import schema, shared
+from ledger.store.writer import Payload, Writer
+from ledger.text import counted
+
+_OTHERS = ("results", "prices", "alias", "link", "ruling")
+
+_f, _s = schema.forecasts.c, schema.standings.c
+
+
+def record(writer: Writer, target: int, reason: str) -> Receipt:
+    session, entries = writer.session, schema.entries.c
+    if not 0 < target <= writer.head.number:
+        raise LedgerError(f"There is no entry {target}. Each receipt gives its number, and so does `list`.")
+    kind = session.value(sa.select(entries.kind).where(entries.number == target))
+    if kind not in (*KINDS.values(), *_OTHERS):
+        raise LedgerError(
+            f"Entry {target} is of the kind {kind!r}. Only forecasts, results, prices, aliases, links and "
+            "rulings can be retracted."
+        )
+    if target in Context(session, writer.charter.quorum).retracted:
+        return Receipt(None, f"entry {target} is already retracted")
+    row = {"target": target, "reason": rulings.reason(reason)}
+    entry = writer.append("retraction", {}, Payload.of(schema.retractions, [row]))
+    context = Context(session, writer.charter.quorum)
+    if kind in _OTHERS:
+        rebuild(context)
+        return Receipt(entry, f"entry {target} ({kind}) is retracted")
+    return _withdraw_forecasts(context, entry, target)
+
+
+def _withdraw_forecasts(context: Context, entry: int, target: int) -> Receipt:
+    session = context.session
+    held = session.numbers(sa.select(_f.listing, _f.series).where(_f.entry == target))
+    listings, series = set(held["listing"].tolist()), set(held["series"].tolist())
+    teams = {value[2:4] for value in shared.by_id(session, schema.listings, listings).values()}
+    settle(context, Touched(teams, listings, series))
+    withdrawn = session.value(sa.select(sa.func.count()).where(_s.entry == target, _s.state == State.RETRACTED.value))
+    kept = len(held["listing"]) - withdrawn
+    note = f"Past the deadline, so only noted and still scored: {counted(kept, 'forecast')}."
+    summary = f"{counted(withdrawn, 'forecast')} of entry {target} retracted"
+    return Receipt(entry, summary, recorded=withdrawn, left_out=kept, notes=(note,) if kept else ())

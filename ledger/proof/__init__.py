@@ -1,0 +1,1 @@
+"""Checking a ledger against itself, and carrying its record elsewhere."""

@@ -1,0 +1,79 @@
+"""Checks of the record: the chain, each part against its hash, and the rules that writes obey."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import sqlalchemy as sa
+
+from ledger.columns import Flags
+from ledger.store import chain, encoding, payloads, schema, shared, tabular
+from ledger.store.chain import Entry, Part
+from ledger.store.database import Session
+
+
+def chain_faults(entries: Iterable[tuple[Entry, str]]) -> Iterator[str]:
+    """Given each entry with the hash that is claimed for it."""
+    number, previous, time = 0, chain.BEFORE_THE_FIRST, 0
+    for entry, claimed in entries:
+        if entry.number != number + 1:
+            yield f"entry {number + 1} is missing"
+        elif entry.previous != previous:
+            yield f"entry {entry.number} does not follow from entry {number}: one of them was altered"
+        if entry.hash != claimed:
+            yield f"entry {entry.number}: its header does not match its hash"
+        if entry.recorded_at < time:
+            yield f"entry {entry.number} is dated before the one before it"
+        if (entry.kind == "init") != (entry.number == 1):
+            yield f"entry {entry.number}: the first entry, and only that, creates the ledger"
+        number, previous, time = entry.number, claimed, entry.recorded_at
+
+
+def payload_faults(session: Session) -> Iterator[str]:
+    """Encodes every stored row again. A part with no salt is withheld, and must have no rows."""
+    expected = {
+        (entry, number): Part(*part) for entry, number, *part in session.rows(sa.select(schema.parts)) if part[-1]
+    }
+    headless = ~sa.exists().where(schema.entries.c.number == schema.parts.c.entry)
+    for (entry,) in session.rows(sa.select(schema.parts.c.entry).where(headless).distinct()):
+        yield f"entry {entry} has a payload but no header"
+    used = {table: np.zeros(shared.last_id(session, table) + 1, bool) for table in schema.SHARED}
+    for table in schema.PAYLOADS:
+        try:
+            yield from _table_faults(session, table, expected, used)
+        except (ValueError, TypeError, AttributeError, OverflowError):
+            yield f"table {table.name} has a value of the wrong type"
+    for (entry, number), part in expected.items():
+        yield f"entry {entry}, part {number}: its {part.size:,} rows of {part.name} are missing"
+    for table in schema.SHARED:
+        yield from _shared_faults(session, table, used[table])
+
+
+def _table_faults(
+    session: Session, table: sa.Table, expected: dict[tuple[int, int], Part], used: dict[sa.Table, Flags]
+) -> Iterator[str]:
+    for block in payloads.blocks(session, table):
+        for column in table.c:
+            if (refers := column.info["refers"]) is not None:
+                ids = tabular.as_ints(block[column.name])
+                used[refers][ids[(ids >= 0) & (ids < len(used[refers]))]] = True
+        for entry, number, size, body in encoding.bodies(session, table, block):
+            part = expected.get((entry, number))
+            if part is None or part.name != table.name:
+                yield f"entry {entry}: table {table.name} has {size:,} rows that its header does not list"
+                continue
+            del expected[entry, number]
+            digest = hashlib.sha256(encoding.preamble(table, part.salt))
+            digest.update(body)
+            if (digest.hexdigest(), size) != (part.sha256, part.size):
+                yield f"entry {entry}, part {number}: its rows of {table.name} do not match their hash"
+
+
+def _shared_faults(session: Session, table: sa.Table, used: Flags) -> Iterator[str]:
+    for block in session.blocks(sa.select(table)):
+        keys = shared.fingerprints(table, [tuple(map(str, row[2:])) for row in block])
+        for row, key in zip(block, keys, strict=True):
+            if row[0] < 1 or not used[row[0]]:
+                yield f"table {table.name}, row {row[0]}: no entry holds it"
+            elif row[1] != key:
+                yield f"table {table.name}, row {row[0]}: it does not match its fingerprint"

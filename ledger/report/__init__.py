@@ -1,0 +1,56 @@
+"""Figures as JSON, Markdown and HTML. Nothing here computes a statistic."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ledger.errors import LedgerError
+from ledger.evaluation.figures import Figures
+from ledger.evaluation.inquiry import Query
+
+FORMATS = {".html": "html", ".htm": "html", ".md": "md", ".json": "json"}
+
+
+@dataclass(frozen=True)
+class Report:
+    """A ledger's figures, in any of three forms. A notebook shows the page."""
+
+    figures: Figures = field(repr=False)
+    queries: Sequence[Query] = field(default=(), repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        found: dict[str, Any] = json.loads(self.to_json())
+        return found
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self.figures), indent=2, allow_nan=False) + "\n"
+
+    def to_markdown(self) -> str:
+        from ledger.report import pages
+
+        return pages.markdown(self.figures)
+
+    def to_html(self) -> str:
+        from ledger.report import pages
+
+        return pages.html(self.figures)
+
+    def sql(self) -> str:
+        """The queries behind the figures, ready to run."""
+        return "\n\n".join(map(str, self.queries)) + "\n"
+
+    def render(self, format: str) -> str:
+        return {"html": self.to_html, "md": self.to_markdown, "json": self.to_json}[format]()
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> Path:
+        """Writes the report, by default in the format that the file's suffix names."""
+        path = Path(path)
+        if (format := format or FORMATS.get(path.suffix.lower())) is None:
+            raise LedgerError(f"Cannot tell a format from {path.name}. End it in .html, .md or .json.")
+        text = self.render(format)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", newline="\n")
+        return path

@@ -1,0 +1,59 @@
+"""The match that a user means by two teams and a date."""
+
+from typing import NamedTuple
+
+from ledger import times
+from ledger.errors import LedgerError
+from ledger.identity.meetings import Meeting, Row, distance
+from ledger.records import Listing
+from ledger.settlement.context import Context
+from ledger.settlement.placing import Pairing
+from ledger.settlement.plan import plan
+
+_SUGGESTED = 3
+
+
+class Found(NamedTuple):
+    """`row` is the listing that fits best. `turned` says that the user gave the sides the other way round."""
+
+    pairing: Pairing
+    meeting: Meeting
+    row: Row
+    turned: bool
+
+
+def candidates(context: Context, home: str, away: str, day: int, competition: str = "") -> list[Found]:
+    """Every listing of those teams within three days, with its match, best first. Refuses if there is none."""
+    names = context.names
+    (pairing,) = plan(context, [names.pair(home, away)]).pairings
+    listing = Listing(competition, home, away, day * times.DAY, (day + 1) * times.DAY, day)
+    asked = Row(0, "", listing, names.teams.key(home), names.competitions.key(competition), day)
+    rows, meetings = {row.id: row for row in pairing.rows}, {m.lead.id: m for m in pairing.verdicts}
+    fits = []
+    for placement in pairing.placements:
+        row, meeting = rows[placement.listing], meetings[placement.fixture]
+        if (fit := distance(asked, Meeting([row], row.day), names)) is not None:
+            fits.append(((*fit[:3], not row.source, row.listing), Found(pairing, meeting, row, meeting.turns(asked))))
+    if not fits:
+        nearest = sorted({row.listing for row in pairing.rows}, key=lambda each: (abs(each.day - day), each))
+        hint = "; ".join(map(str, nearest[:_SUGGESTED]))
+        raise LedgerError(
+            f"The ledger has no {home} v {away} within three days of {times.to_date(day)}. "
+            + (f"It has {hint}." if hint else "See the names that it has with `forecast-ledger list`.")
+        )
+    return [found for _, found in sorted(fits, key=lambda pair: pair[0])]
+
+
+def find(context: Context, home: str, away: str, day: int, competition: str = "") -> Found:
+    """The one match that is meant."""
+    best, *others = candidates(context, home, away, day, competition)
+    rivals = {
+        other.row.listing.competition
+        for other in others
+        if other.meeting is not best.meeting
+        and (other.row.day, bool(other.row.source), other.turned) == (best.row.day, bool(best.row.source), best.turned)
+    } - {best.row.listing.competition}
+    if rivals and not competition:
+        named = ", ".join(sorted({best.row.listing.competition, *rivals}))
+        raise LedgerError(f"{home} v {away} is listed that day in {named}. Choose one with --competition.")
+    return best

@@ -1,0 +1,167 @@
+"""What `fixtures` and `placements` should hold for some pairings, worked out from the record alone."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from ledger import times
+from ledger.columns import MISSING
+from ledger.identity.meetings import Row
+from ledger.records import Listing, Track
+from ledger.settlement.context import Context, Ruling, score
+from ledger.settlement.placing import Batches, Pairing, Placement
+from ledger.settlement.verdicts import Word
+from ledger.store import shared
+from ledger.store.database import Session
+from ledger.store.dialects import among
+from ledger.store.schema import entries, forecasts, listings, repeats, results, series
+
+Pair = tuple[str, str]
+"""The keys of two teams, as `Names.pair` gives them."""
+
+_LISTINGS_AT_ONCE = 20_000
+
+_WORD = ("entry", "file", "status", "winner", "home_goals", "away_goals", "ht_home_goals", "ht_away_goals")
+_WORDS = (
+    sa.select(results.c.listing, *(results.c[name] for name in _WORD))
+    .where(among(results.c.listing, "ids"))
+    .order_by(results.c.listing, results.c.entry)
+)
+_MADE = sa.case((series.c.track == Track.BACKTEST.value, MISSING), else_=forecasts.c.made_at)
+_BATCHES = sa.union_all(
+    sa.select(
+        repeats.c.entry, repeats.c.listing, sa.case((entries.c.kind == "log", entries.c.recorded_at), else_=MISSING)
+    )
+    .join(entries, entries.c.number == repeats.c.entry)
+    .where(among(repeats.c.listing, "ids")),
+    sa.select(forecasts.c.entry, forecasts.c.listing, sa.func.min(_MADE))
+    .join(series, series.c.id == forecasts.c.series)
+    .where(among(forecasts.c.listing, "same_ids"))
+    .group_by(forecasts.c.listing, forecasts.c.entry),
+)
+_SIZES = sa.select(listings.c.home, listings.c.away, sa.func.count()).group_by(listings.c.home, listings.c.away)
+
+
+class Fixture(NamedTuple):
+    """A row of `fixtures`."""
+
+    id: int
+    competition: str
+    season: str
+    home: str
+    away: str
+    kickoff: int
+    day: int
+    month: int
+    verdict: str
+    contested: str
+    winner: str
+    home_goals: int | None
+    away_goals: int | None
+    ht_home_goals: int | None
+    ht_away_goals: int | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    pairings: list[Pairing]
+    fixtures: list[Fixture]
+    placements: list[Placement]
+
+    @property
+    def listings(self) -> list[int]:
+        return [row.id for pairing in self.pairings for row in pairing.rows]
+
+
+def plan(context: Context, pairs: Collection[Pair]) -> Plan:
+    by_pair = _rows(context, pairs)
+    words = _words(context, {row.id: row for rows in by_pair for row in rows if row.source})
+    batches = partial(_batches, context.session)
+    pairings = [Pairing(rows, words, context, batches) for rows in by_pair]
+    fixtures = [fixture for pairing in pairings for fixture in _fixtures(pairing)]
+    return Plan(pairings, fixtures, [placement for pairing in pairings for placement in pairing.placements])
+
+
+def every_pair(context: Context) -> Iterator[list[Pair]]:
+    """All the ledger's pairings, in groups small enough to plan in little memory."""
+    sizes: dict[Pair, int] = defaultdict(int)
+    for home, away, count in context.session.rows(_SIZES):
+        sizes[context.names.pair(home, away)] += count
+    group: list[Pair] = []
+    held = 0
+    for pair, count in sizes.items():
+        group.append(pair)
+        if (held := held + count) >= _LISTINGS_AT_ONCE:
+            yield group
+            group, held = [], 0
+    if group:
+        yield group
+
+
+def _rows(context: Context, pairs: Collection[Pair]) -> list[list[Row]]:
+    teams, competitions = context.names.teams, context.names.competitions
+    keys = {shared.pairing(a, b) for one, other in pairs for a in teams.members(one) for b in teams.members(other)}
+    by_pair: dict[Pair, list[Row]] = {pair: [] for pair in pairs}
+    for id_, source, *fields in shared.by_fingerprint(context.session, listings, keys):
+        listing = Listing._make(fields)
+        home, away = teams.key(listing.home), teams.key(listing.away)
+        if (rows := by_pair.get((home, away) if home <= away else (away, home))) is not None:
+            rows.append(Row(id_, source, listing, home, competitions.key(listing.competition), listing.day))
+    return list(by_pair.values())
+
+
+def _words(context: Context, rows: dict[int, Row]) -> dict[int, list[Word]]:
+    """The words in force about each listing. Notes on each row the entries that spoke of it."""
+    if not rows:
+        return {}
+    words = defaultdict(list)
+    for id_, entry, file, status, winner, home, away, ht_home, ht_away in context.session.rows(_WORDS, ids=rows):
+        if entry not in context.retracted:
+            words[id_].append(Word(entry, rows[id_], file, status, winner, score(home, away), score(ht_home, ht_away)))
+    for id_, row in rows.items():
+        said: Sequence[Word | Ruling] = words[id_] if id_ in words else context.rulings.get(id_, [])
+        row.entries = {each.entry for each in said}
+    return dict(words)
+
+
+def _batches(session: Session, rows: Sequence[Row]) -> Batches:
+    ids = [row.id for row in rows]
+    batches: dict[int, dict[int, int]] = defaultdict(dict)
+    for entry, listing, made in session.rows(_BATCHES, ids=ids, same_ids=ids):
+        batches[entry][listing] = min(made, batches[entry].get(listing, made))
+    return batches
+
+
+@lru_cache(maxsize=1 << 16)
+def _month(day: int) -> int:
+    date = times.to_date(day)
+    return date.year * 100 + date.month
+
+
+def _fixtures(pairing: Pairing) -> Iterator[Fixture]:
+    listed = {row.id: row.listing.competition for row in pairing.rows}
+    competitions: dict[int, str] = {}  # For a match whose leading row names none.
+    for placement in pairing.placements:
+        competitions[placement.fixture] = max(listed[placement.listing], competitions.get(placement.fixture, ""))
+    for meeting, verdict in pairing.verdicts.items():
+        id_, lead = meeting.lead.id, meeting.lead.listing
+        if id_ in competitions:
+            yield Fixture(
+                id_,
+                pairing.names.competitions.title(lead.competition or competitions[id_]),
+                lead.season or max(row.listing.season for row in meeting.rows),
+                lead.home,
+                lead.away,
+                lead.kickoff if verdict.kickoff is None else verdict.kickoff,
+                lead.day,
+                _month(lead.day),
+                verdict.finding.value,
+                verdict.contested,
+                verdict.winner,
+                *verdict.score or (None, None),
+                *verdict.half_time or (None, None),
+            )
