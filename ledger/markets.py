@@ -64,6 +64,16 @@ def _total(line: float) -> Market:
     )
 
 
+def _handicap(line: float) -> Market:
+    return Market(
+        f"ah{line:g}",
+        ("home", "away"),
+        f"Which side leads {_NINETY}, with {line:+g} added to the home side's goals{_push_clause(line)}",
+        lambda home, away: _two_way(home + line - away),
+        sided=True,
+    )
+
+
 def _push_clause(line: float) -> str:
     return "; void if equal" if line.is_integer() else ""
 
@@ -73,6 +83,15 @@ _FIXED = {
     for market in (
         Market("1x2", ("home", "draw", "away"), f"The result {_NINETY}", _three_way, sided=True),
         Market("btts", ("yes", "no"), f"Both teams have scored {_NINETY}", _both_score),
+        Market("ht_1x2", ("home", "draw", "away"), "The result at half time", _three_way, "half_time", sided=True),
+        Market(
+            "advance",
+            ("home", "away"),
+            "Who goes through, after any extra time or shoot-out",
+            lambda home, away: _two_way(home - away),
+            "winner",
+            sided=True,
+        ),
     )
 }
 
@@ -84,14 +103,16 @@ def market(name: str) -> Market:
     if key in _FIXED:
         return _FIXED[key]
     if not (lined := _LINED.fullmatch(key)):
-        raise LedgerError(f"{name!r} is not a market. Use one of {', '.join(_FIXED)} or a total such as ou2.5.")
+        raise LedgerError(f"{name!r} is not a market. Use one of {', '.join(_FIXED)}, or a line such as ou2.5 or ah-1.")
     line = float(lined[2]) + 0.0  # Turns -0 into 0.
     if not (2 * line).is_integer():
         raise LedgerError(
             f"{name} is a quarter line, which splits a stake and so has no one outcome. "
             "Give the whole and half lines on either side of it."
         )
-    if lined[1] != "ou" or line <= 0:
+    if lined[1] == "ah":
+        return _handicap(line)
+    if line <= 0:
         raise LedgerError(f"{name} is not a total: its line must be above 0.")
     return _total(line)
 

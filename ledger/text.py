@@ -14,6 +14,7 @@ NAME_LIMIT = 200
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+_NOT_ALPHANUMERIC = re.compile("[^a-z0-9]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ħ": "h"}
@@ -33,6 +34,8 @@ def clean(text: str, what: str = "a name", limit: int = NAME_LIMIT) -> str:
 @lru_cache(maxsize=1 << 16)
 def fold(name: str) -> str:
     """A name without its case, accents, spacing and punctuation."""
+    if name.isascii():
+        return _NOT_ALPHANUMERIC.sub("", name.lower()) or name
     letters = _ACCENT.sub("", unicodedata.normalize("NFKD", name).casefold()).translate(_PLAIN_LETTERS)
     return "".join(c for c in letters if unicodedata.category(c)[0] in "LNM") or name
 

@@ -209,7 +209,7 @@ def _among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
     column, numbers = (compiler.process(clause, **options) for clause in element.clauses)
     if compiler.dialect.name == "sqlite":
         return f"{column} IN (SELECT value FROM json_each({numbers}))"
-    return f"{column} = ANY (CAST({numbers} AS bigint[]))"
+    return f"{column} IN (SELECT unnest(CAST({numbers} AS bigint[])))"
 
 
 def among(column: sa.ColumnElement[Any], parameter: str) -> sa.ColumnElement[bool]:
