@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -49,3 +50,8 @@ class Cluster:
     def __exit__(self, *error):
         self.crash()
         shutil.rmtree(self.folder)
+
+
+if __name__ == "__main__":  # Runs a command with LEDGER_TEST_POSTGRES set.
+    with Cluster() as cluster:
+        sys.exit(subprocess.run(sys.argv[1:], env=os.environ | {"LEDGER_TEST_POSTGRES": cluster.url}).returncode)

@@ -165,7 +165,8 @@ def _append(
         Payload(schema.forecasts, columns, facts["private"], _due(writer, batch, batch.listing[order])),
         Payload(schema.repeats, {"listing": _repeats(context, batch, rows, new, teams)}, facts["private"]),
     )
-    settle(context, Touched(teams, set(rows["listing"][firsts].tolist()), set(np.unique(columns["series"]).tolist())))
+    listings, series = set(rows["listing"][firsts].tolist()), set(np.unique(columns["series"]).tolist())
+    settle(context, Touched(teams, listings, series, columns | {"entry": np.full(len(order), entry, np.int64)}))
     return entry
 
 

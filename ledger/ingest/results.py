@@ -40,7 +40,7 @@ _SAME_FILE = sa.select(schema.entries.c.number, schema.entries.c.facts).where(
     schema.entries.c.kind == "results", schema.entries.c.facts.contains(sa.bindparam("sha256"))
 )
 _WAITING = (
-    sa.select(_l.competition, _l.home, _l.away)
+    sa.select(_l.competition, _l.home, _l.away, _l.day)
     .select_from(schema.placements)
     .join(schema.listings, _l.id == _p.listing)
     .where(_p.waiting == sa.literal_column("1"), _l.day.between(sa.bindparam("first"), sa.bindparam("last")))
@@ -91,7 +91,8 @@ def _record(writer: Writer, file: Results, source: str) -> tuple[int | None, lis
         _payload(writer, file, rows, id_of),
         prices.payload(quoted, id_of),
     )
-    settle(context, Touched({listing[1:3] for listing in used} | _maybe_moved(context, source, new)))
+    teams = {(listing.home, listing.away) for listing in used}
+    settle(context, Touched(teams | _maybe_moved(context, source, new, teams)))
     return entry, new, len(quoted)
 
 
@@ -169,15 +170,23 @@ def _payload(writer: Writer, file: Results, results: Sequence[Result], id_of: di
     return Payload(schema.results, tabular.from_rows(("listing", "file", *_SAID), rows))
 
 
-def _maybe_moved(context: Context, source: str, new: Sequence[Result]) -> set[tuple[str, str]]:
+def _maybe_moved(
+    context: Context, source: str, new: Sequence[Result], touched: set[tuple[str, str]]
+) -> set[tuple[str, str]]:
     """The teams of waiting forecasts whose listed day a season's results may just have passed."""
-    teams: set[tuple[str, str]] = set()
     key = context.names.competitions.key
+    seasons = defaultdict(list)
     for competition, season in {(row.listing.competition, row.listing.season) for row in new if row.score}:
-        if season and (days := context.season(source, competition, season)):
-            waiting = context.session.rows(_WAITING, first=days.start, last=days.stop)
-            teams.update((home, away) for listed, home, away in waiting if key(listed) == key(competition))
-    return teams
+        if season:
+            seasons[key(competition)].append(context.season(source, competition, season))
+    if not (spans := [days for spans in seasons.values() for days in spans]):
+        return set()
+    waiting = context.session.rows(_WAITING, first=min(d.start for d in spans), last=max(d.stop for d in spans))
+    return {
+        (home, away)
+        for competition, home, away, day in waiting
+        if (home, away) not in touched and any(day in days for days in seasons.get(key(competition), ()))
+    }
 
 
 def _in_words(result: Result) -> str:

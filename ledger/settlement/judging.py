@@ -28,7 +28,8 @@ _f = schema.forecasts.c
 _FORECASTS = sa.select(
     _f.listing, _f.series, _f.entry, _f.made_at, _f.p1, _f.p2, _f.p3, or_missing(_f.grid), or_missing(_f.data_through)
 ).where(among(_f.listing, "listings"))
-_OF_SERIES = _FORECASTS.where(among(_f.series + 0, "series"))  # The sum keeps the planner to one probe a listing.
+# The sum keeps the planner to one probe a listing.
+_OF_SERIES = _FORECASTS.where(among(_f.series + 0, "series"), _f.entry != sa.bindparam("held"))
 
 
 def judge(
@@ -36,14 +37,18 @@ def judge(
     fixtures: Sequence[Fixture],
     placements: Sequence[Placement],
     series: Collection[int] | None = None,
+    added: Table | None = None,
 ) -> Iterator[tuple[list[int], Table]]:
-    """Groups of the fixtures' ids, each with the standings of all their forecasts, or those of some series."""
+    """Groups of the fixtures' ids, each with the standings of all their forecasts, or those of some series.
+
+    With `series`, `added` may hold the latest entry's rows.
+    """
     placed = to_numbers(Placement._fields, placements)
     ordered = sorted(fixtures)
     for start in range(0, len(ordered), _FIXTURES_AT_ONCE):
         group = ordered[start : start + _FIXTURES_AT_ONCE]
         ids = ints(fixture.id for fixture in group)
-        forecasts = _forecasts(context, placed, ids, series)
+        forecasts = _forecasts(context, placed, ids, series, added)
         yield ids.tolist(), _standings(context, forecasts, group, np.searchsorted(ids, forecasts["fixture"]))
 
 
@@ -57,11 +62,16 @@ def _take(table: Mapping[str, Ints], rows: Ints | Flags) -> Table:
     return {name: column[rows] for name, column in table.items()}
 
 
-def _forecasts(context: Context, placed: Table, fixtures: Ints, series: Collection[int] | None) -> Table:
+def _forecasts(
+    context: Context, placed: Table, fixtures: Ints, series: Collection[int] | None, added: Table | None
+) -> Table:
     """The forecasts on some fixtures, each with its placement."""
-    listings = placed["listing"][np.isin(placed["fixture"], fixtures)].tolist()
-    statement = _FORECASTS if series is None else _OF_SERIES
-    found = context.session.numbers(statement, listings=listings, series=series)
+    listings = placed["listing"][np.isin(placed["fixture"], fixtures)]
+    statement, held = _FORECASTS if series is None else _OF_SERIES, int(added["entry"][0]) if added else 0
+    found = context.session.numbers(statement, listings=listings.tolist(), series=series, held=held)
+    if added:
+        here = np.isin(added["listing"], listings)
+        found = {name: np.concatenate([column, added[name][here]]) for name, column in found.items()}
     # A listing's placements are for every entry (0) or for one each: take the last at or before this entry.
     keys = placed["listing"] << 32 | placed["entry"]
     order = np.argsort(keys)

@@ -31,6 +31,8 @@ class Touched:
     teams: set[tuple[str, str]] = field(default_factory=set)
     listings: set[int] = field(default_factory=set)
     series: set[int] = field(default_factory=set)
+    added: judging.Table | None = None
+    """The rows of `forecasts` in the latest entry, which spares reading them back."""
 
 
 def settle(context: Context, touched: Touched) -> None:
@@ -58,7 +60,7 @@ def _apply(context: Context, pairs: Collection[Pair], touched: Touched) -> None:
         _write_standings(context, wanted, changed)
     if revised := _fixtures_of(each for each in wanted.placements if each.listing in touched.listings) - changed:
         session.run(_DROP_STANDINGS, series=touched.series, ids=revised)
-        _write_standings(context, wanted, revised, touched.series)
+        _write_standings(context, wanted, revised, touched)
 
 
 def _write_plan(session: Session, wanted: Plan) -> set[int]:
@@ -83,7 +85,8 @@ def _fixtures_of(placed: Iterable[Placement]) -> set[int]:
     return {placement.fixture for placement in placed}
 
 
-def _write_standings(context: Context, wanted: Plan, ids: set[int], series: Collection[int] | None = None) -> None:
+def _write_standings(context: Context, wanted: Plan, ids: set[int], touched: Touched | None = None) -> None:
+    series, added = (touched.series, touched.added) if touched else (None, None)
     chosen = [fixture for fixture in wanted.fixtures if fixture.id in ids]
-    for _, judged in judging.judge(context, chosen, wanted.placements, series):
+    for _, judged in judging.judge(context, chosen, wanted.placements, series, added):
         context.session.insert(standings, judging.worth_storing(judged))

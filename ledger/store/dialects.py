@@ -14,9 +14,10 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
+from ledger.columns import MISSING
 from ledger.errors import DatabaseError
 from ledger.store import tabular
-from ledger.store.tabular import Columns
+from ledger.store.tabular import Column, Columns
 
 _BUSY_SECONDS = 600
 _ROWS_PER_INSERT = 100
@@ -83,13 +84,15 @@ class SQLite:
         return int(time.time())
 
     def insert(self, connection: sa.Connection, table: sa.Table, columns: Columns) -> None:
-        width, driver = len(columns), _driver(connection)
-        values: list[Any] = [None] * (width * tabular.length(columns))
-        for position, column in enumerate(columns.values()):
-            values[position::width] = tabular.as_list(column)
+        """A value that every row shares is written into the statement, since binding costs more than storing."""
+        slots = {name: _constant(column) for name, column in columns.items()}
+        if "?" not in slots.values():
+            slots[next(iter(slots))] = "?"
+        bound = [column for name, column in columns.items() if slots[name] == "?"]
+        width, driver, values = len(bound), _driver(connection), tabular.interleaved(bound)
 
         def statement(rows: int) -> str:
-            row = f"({','.join('?' * width)})"
+            row = f"({','.join(slots.values())})"
             return f"INSERT INTO {table.name} ({','.join(columns)}) VALUES {','.join([row] * rows)}"
 
         step = width * _ROWS_PER_INSERT
@@ -183,6 +186,13 @@ class Postgres:
         else:
             remedy = "Run `forecast-ledger verify`."
         return f"{self.name}: {cause}. {remedy}"
+
+
+def _constant(column: Column) -> str:
+    """The SQL for the number or NULL that fills a long column, or else a placeholder."""
+    if len(column) < _ROWS_PER_INSERT or isinstance(column[0], str) or not tabular.is_constant(column):
+        return "?"
+    return "NULL" if column[0] in (None, MISSING) else str(int(column[0]))
 
 
 def _driver(connection: sa.Connection) -> Any:

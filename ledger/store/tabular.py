@@ -37,6 +37,22 @@ def as_list(column: Column) -> Sequence[Any]:
     return values
 
 
+def is_constant(column: Column) -> bool:
+    return (
+        bool((column == column[0]).all()) if isinstance(column, np.ndarray) else column.count(column[0]) == len(column)
+    )
+
+
+def interleaved(columns: Sequence[Column]) -> Sequence[Any]:
+    """Every value, row after row."""
+    if all(isinstance(column, np.ndarray) for column in columns):
+        return as_list(np.column_stack(columns).ravel())
+    values: list[Any] = [None] * (len(columns) * len(columns[0]))
+    for position, column in enumerate(columns):
+        values[position :: len(columns)] = as_list(column)
+    return values
+
+
 def as_ints(column: Column) -> Ints:
     if isinstance(column, np.ndarray):
         return column
