@@ -1,6 +1,7 @@
 """Files, DataFrames and dicts, read into checked records. Nothing here touches a ledger."""
 
-from ledger.readers import providers
+from ledger.errors import InputError
+from ledger.readers import headers, providers
 from ledger.readers.document import Data, Document
 from ledger.readers.forecasts import forecasts_in
 from ledger.readers.options import ReadOptions, Units
@@ -18,12 +19,28 @@ def read_forecasts(
     `model` overrides the model and version columns. Matches that start at or before `after` are left
     out unchecked. With `made_at`, that column is required and tells revisions apart.
     """
-    table = providers.plain_forecasts(Document(data, options))
-    return forecasts_in(table, options, model=model, after=after, made_at=made_at)
+    document = Document(data, options)
+    _refuse_results(document, options)
+    provider = providers.of_forecasts(document)
+    table = provider.plain(document) if provider else document.table
+    return forecasts_in(table, options, model=model, after=after, made_at=made_at, seasons=bool(provider))
 
 
 def read_results(data: Data, options: ReadOptions) -> Results:
     """The fixtures, results and prices in a provider's file or a plain one."""
     document = Document(data, options)
-    read = providers.results_reader(document) or results_in
-    return read(document, options)
+    provider = providers.of_results(document)
+    return provider.read(document, options) if provider else results_in(document.table, document.sha256, options)
+
+
+def _refuse_results(document: Document, options: ReadOptions) -> None:
+    """A results file to which the user has added probabilities is a forecasts file like any other."""
+    names = [*document.table.named, *options.mapping.values()]
+    if headers.has_probabilities(names):
+        return
+    if providers.of_results(document) or {"home_goals", "score"} & set(map(headers.meaning, names)):
+        raise InputError(
+            document.origin,
+            "it holds results and no forecasts. Record it with results FILE --source NAME. "
+            "If a column does hold probabilities, name it as in --map THEIRS=p_home.",
+        )

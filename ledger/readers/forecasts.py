@@ -50,10 +50,10 @@ class _Rows(NamedTuple):
 
 
 def forecasts_in(
-    table: Table, options: ReadOptions, *, model: Model | None, after: int | None, made_at: bool
+    table: Table, options: ReadOptions, *, model: Model | None, after: int | None, made_at: bool, seasons: bool
 ) -> Forecasts:
     options.report("Checking", 1, _STEPS)
-    fields = _fields(table, options, model, made_at)
+    fields = _fields(table, options, model, made_at, seasons)
     context, left_out = _upcoming(fields, _context(fields, options, model), after)
     options.report("Checking", 2, _STEPS)
     quotes = [q for q in layouts.read_quotes(fields, [c.codes for c in context]) if len(q.rows)]
@@ -68,8 +68,10 @@ def forecasts_in(
     return _batch(fields, context.take(rows.row), quotes, rows, left_out)
 
 
-def _fields(table: Table, options: ReadOptions, model: Model | None, made_at: bool) -> Fields:
-    wanted = _COLUMNS.union(() if model else ("model", "version"), ("made_at",) if made_at else ())
+def _fields(table: Table, options: ReadOptions, model: Model | None, made_at: bool, seasons: bool) -> Fields:
+    wanted = _COLUMNS.union(
+        () if model else ("model", "version"), ("made_at",) if made_at else (), ("season",) if seasons else ()
+    )
     unmapped = table.named.keys() - options.mapping.keys()
     mapping = {**headers.sides_as_outcomes(unmapped), **options.mapping}
     fields = Fields.recognise(table, lambda m: m in wanted or headers.is_probability(m), mapping)

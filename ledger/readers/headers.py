@@ -72,6 +72,7 @@ _LINED = {
     "ou over": "over, o, over goals, total over, ou over",
     "ou under": "under, u, under goals, total under, ou under",
     "ah home": "ah, ah home",
+    "ah away": "ah away",
 }
 _CHANCE = "p, prob, probs, proba, probability, probabilities, chance, pct, percent, probpct, fair, fairodds"
 
@@ -103,6 +104,10 @@ def sides_as_outcomes(names: Collection[str]) -> dict[str, str]:
 
 def is_probability(meant: str) -> bool:
     return " " in meant
+
+
+def has_probabilities(names: Iterable[str]) -> bool:
+    return any(is_probability(meant) or meant == "prob" for meant in filter(None, map(meaning, names)))
 
 
 def says_utc(header: str) -> bool:

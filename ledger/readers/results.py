@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from ledger.errors import LedgerError
+from ledger.readers import headers
 from ledger.readers.coded import Coded
-from ledger.readers.document import Document
 from ledger.readers.fields import Fields, quoted
 from ledger.readers.kickoffs import Calendar
 from ledger.readers.listings import LISTING_COLUMNS, read_listings, require_listing
 from ledger.readers.options import ReadOptions
-from ledger.readers.scores import gather, read_scores
-from ledger.readers.table import NOT_GIVEN
+from ledger.readers.scores import gather, read_scores, require_rows
+from ledger.readers.table import NOT_GIVEN, Table
 from ledger.records import Listing, Result, Results, Score, Status
 from ledger.text import fold
+
+HOLDS_FORECASTS = "it holds forecasts and no scores. Record it with log, backtest or history."
 
 _PERIODS = ("", "ht_", "et_", "pen_")
 _SCORES = {period + name for period in _PERIODS for name in ("home_goals", "away_goals", "score")}
@@ -35,17 +37,24 @@ _SIDES = {"home": "home", "h": "home", "hometeam": "home", "away": "away", "a": 
 _NO_WINNER = {*NOT_GIVEN, "draw", "d", "x", "tie"}
 
 
-def results_in(document: Document, options: ReadOptions) -> Results:
-    fields = Fields.recognise(document.table, _COLUMNS.__contains__, options.mapping)
+def results_in(table: Table, sha256: str, options: ReadOptions, layout: str = "plain results") -> Results:
+    fields = Fields.recognise(table, _COLUMNS.__contains__, options.mapping)
+    _refuse_forecasts(fields)
     require_listing(fields)
     _require_scores(fields)
-    fields.check_columns()
-    fields.notes.append("plain results")
+    require_rows(fields)
+    fields.notes.append(layout)
     listings = read_listings(fields, options, Calendar(fields, options))
     options.report("Checking", 1, 2)
-    results = gather(fields, document.sha256, list(_results(fields, listings)))
+    results = gather(fields, sha256, list(_results(fields, listings)))
     options.report("Checking", 2, 2)
     return results
+
+
+def _refuse_forecasts(fields: Fields) -> None:
+    if headers.has_probabilities(fields.headers) and not _SCORES & fields.columns.keys():
+        fields.refuse_file(f"{HOLDS_FORECASTS} If a column does hold scores, name it as in --map THEIRS=home_goals.")
+        raise fields.refusal()
 
 
 def _require_scores(fields: Fields) -> None:

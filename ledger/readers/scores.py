@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ledger.errors import LedgerError
+from ledger.errors import InputError, LedgerError
 from ledger.readers.coded import Coded, combine
 from ledger.readers.fields import Fields, quoted
 from ledger.readers.listings import identify
+from ledger.readers.options import ReadOptions
 from ledger.readers.table import NOT_GIVEN
 from ledger.records import Price, Result, Results, Score
 
@@ -22,7 +23,7 @@ def read_scores(fields: Fields, period: str = "") -> Coded[Score | None]:
     if f"{period}home_goals" not in fields:
         return fields.parse(fields.text(f"{period}score"), parse_score, None)
     sides = combine(fields.text(f"{period}home_goals"), fields.text(f"{period}away_goals"))
-    return fields.parse(sides, _pair, None)
+    return fields.parse(sides, parse_goals, None)
 
 
 def parse_score(text: str) -> Score | None:
@@ -31,6 +32,23 @@ def parse_score(text: str) -> Score | None:
     if not (found := _SCORE.fullmatch(text)):
         raise LedgerError(f"{quoted(text)} is not a score. Write the score after 90 minutes, as in 2-1.")
     return int(found[1]), int(found[2])
+
+
+def require_rows(fields: Fields) -> None:
+    """Stops at a fault in the columns, or at a header with nothing under it."""
+    if not len(fields):
+        fields.refuse_file("it has a header but no matches. Give a row for each match, or download the file again.")
+    fields.check_columns()
+
+
+def require_no_extra_time(origin: str, provider: str, options: ReadOptions, otherwise: str = "") -> None:
+    """Refuses a provider's scores that may hide extra time, unless the user vouches for them."""
+    if not options.no_extra_time:
+        raise InputError(
+            origin,
+            f"scores from {provider} include extra time and do not say when, but markets settle after 90 minutes. "
+            f"Use another source, or keep only matches without extra time and give --no-extra-time.{otherwise}",
+        )
 
 
 def gather(fields: Fields, sha256: str, results: list[Result], prices: Sequence[Price] = ()) -> Results:
@@ -52,7 +70,7 @@ def gather(fields: Fields, sha256: str, results: list[Result], prices: Sequence[
     return Results(fields.reading(), sha256, kept, [lines[row] for row, _ in seen.values()], list(prices))
 
 
-def _pair(cells: tuple[str, ...]) -> Score | None:
+def parse_goals(cells: tuple[str, ...]) -> Score | None:
     given = [cell for cell in cells if cell.lower() not in NOT_GIVEN]
     if len(given) == 1:
         raise LedgerError("only one side has a number of goals. Give both, or neither.")

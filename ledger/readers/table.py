@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from ledger.columns import Flags, Floats, Ints, ints, texts, to_arrow, to_numpy
 from ledger.errors import LedgerError
 from ledger.readers.coded import Coded
+from ledger.text import fold
 
 SIZE_LIMIT = 2 * 10**9
 COLUMN_LIMIT = 2000
@@ -98,6 +99,11 @@ class Table:
     @cached_property
     def named(self) -> dict[str, Column]:
         return {column.header: column for column in self.columns}
+
+    @cached_property
+    def folded(self) -> dict[str, Column]:
+        """The columns by header, without its case, spacing and punctuation."""
+        return {fold(column.header): column for column in self.columns}
 
 
 def check_width(columns: int) -> None:

@@ -5,12 +5,18 @@ forecasts. Add it to the list for its kind. One whose files are JSON looks at `D
 before those that look at `Document.table`.
 """
 
-from collections.abc import Callable
 from typing import Protocol
 
 from ledger.readers.document import Document
 from ledger.readers.options import ReadOptions
-from ledger.readers.providers import football_data_uk
+from ledger.readers.providers import (
+    api_football,
+    fivethirtyeight,
+    football_data_org,
+    football_data_uk,
+    martj42,
+    openfootball,
+)
 from ledger.readers.table import Table
 from ledger.records import Results
 
@@ -28,14 +34,20 @@ class ForecastsProvider(Protocol):
         """The forecasts under plain headers, to be checked like anyone else's."""
 
 
-RESULTS: list[ResultsProvider] = [football_data_uk]
-FORECASTS: list[ForecastsProvider] = []
+RESULTS: list[ResultsProvider] = [
+    api_football,
+    football_data_org,
+    openfootball,
+    football_data_uk,
+    martj42,
+    fivethirtyeight,
+]
+FORECASTS: list[ForecastsProvider] = [fivethirtyeight]
 
 
-def results_reader(document: Document) -> Callable[[Document, ReadOptions], Results] | None:
-    return next((provider.read for provider in RESULTS if provider.recognises(document)), None)
+def of_results(document: Document) -> ResultsProvider | None:
+    return next((provider for provider in RESULTS if provider.recognises(document)), None)
 
 
-def plain_forecasts(document: Document) -> Table:
-    provider = next((provider for provider in FORECASTS if provider.recognises(document)), None)
-    return provider.plain(document) if provider else document.table
+def of_forecasts(document: Document) -> ForecastsProvider | None:
+    return next((provider for provider in FORECASTS if provider.recognises(document)), None)

@@ -16,7 +16,7 @@ from ledger.readers.fields import Fields
 from ledger.readers.kickoffs import Calendar
 from ledger.readers.listings import read_listings
 from ledger.readers.options import ReadOptions
-from ledger.readers.scores import gather, read_scores
+from ledger.readers.scores import gather, read_scores, require_rows
 from ledger.readers.table import Column, Table
 from ledger.records import Listing, Price, Result, Results, Score, Status
 
@@ -63,6 +63,7 @@ def read(document: Document, options: ReadOptions) -> Results:
     known = {meant: columns[h] for meant, usual in _HEADERS.items() for h in usual[::-1] if h in columns}
     priced = {header: columns[header] for headers in prices.values() for header in headers}
     fields = Fields(document.table, known | priced)
+    require_rows(fields)
     fields.notes.append("football-data.co.uk")
     listings = _listings(fields, options)
     quoted = [price for key, headers in prices.items() for price in _prices(fields, listings, key, headers)]
