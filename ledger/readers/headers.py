@@ -126,6 +126,8 @@ def likeness(cells: Sequence[str], mapping: Mapping[str, str]) -> tuple[int, int
     """How much a row looks like the header. Three usual headers settle it; short of that, width counts."""
     theirs = {fold(header) for header in mapping}
     filled = [cell.strip() for cell in cells if cell.strip()]
+    if all(map(_LINE.fullmatch, filled)):
+        return 0, min(len(filled), 1)
     known = len({meaning(cell) or cell for cell in filled if meaning(cell) or fold(cell) in theirs})
     return (3, 0) if known >= 3 else (known, len(filled))
 

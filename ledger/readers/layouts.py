@@ -99,9 +99,21 @@ def _check_wide(fields: Fields) -> None:
         except LedgerError as error:
             fields.refuse_file(f"column {quoted(header)}: {error} Or use --map {quoted(f'{header}={IGNORE}')}.")
             continue
+        _refuse_away_line(fields, name, meanings)
         for outcome in outcomes if len(outcomes) > 2 else ():
             if f"{name} {outcome}" not in fields:
                 fields.lacks(f"{name} {outcome}", f"p_{name.removesuffix('1x2')}{outcome}")
+
+
+def _refuse_away_line(fields: Fields, name: str, meanings: list[str]) -> None:
+    """A lone header such as `AH +0.5 away` may carry the away side's line, and so mean the opposite market."""
+    header = fields.columns[meanings[0]].header
+    plain = header == f"p_{name}_away" or header in fields.mapped
+    if name.startswith("ah") and name != "ah0" and meanings == [f"{name} away"] and not plain:
+        fields.refuse_file(
+            f"{quoted(header)} could carry either side's line. "
+            f"Name it by the home side's, as in --map {quoted(f'{header}=p_ah-0.5_away')}."
+        )
 
 
 def _wide(fields: Fields) -> Iterator[Quotes]:

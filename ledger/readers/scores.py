@@ -36,7 +36,7 @@ def parse_score(text: str) -> Score | None:
 
 def require_rows(fields: Fields) -> None:
     """Stops at a fault in the columns, or at a header with nothing under it."""
-    if not len(fields):
+    if not len(fields) and not fields.problems:
         fields.refuse_file("it has a header but no matches. Give a row for each match, or download the file again.")
     fields.check_columns()
 

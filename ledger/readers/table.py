@@ -19,7 +19,7 @@ from ledger.text import fold
 SIZE_LIMIT = 2 * 10**9
 COLUMN_LIMIT = 2000
 CELL_LIMIT = 50_000_000
-"""For tables read a row at a time: workbooks, JSON, dicts and ragged text."""
+"""For tables read a row at a time: workbooks, JSON, dicts and text that is mostly gaps."""
 
 NOT_GIVEN = ("", "na", "n/a", "nan", "nat", "<na>", "null", "none", "-", "–", "—")
 """What programs and people write, in lower case, for a number or a time that they do not have."""
@@ -47,6 +47,10 @@ class Column:
     def of(cls, header: str, cells: Iterable[object]) -> Self:
         return cls(header, texts([cell if type(cell) is str else cell_text(cell) for cell in cells]))
 
+    @classmethod
+    def coded(cls, header: str, cells: Coded[str]) -> Self:
+        return cls(header, texts(cells.values).take(to_arrow(cells.codes)))
+
     @cached_property
     def text(self) -> Coded[str]:
         """The cells as trimmed text, empty where null."""
@@ -58,7 +62,7 @@ class Column:
     @cached_property
     def numbers(self) -> Numbers:
         if self.cells.type not in (pa.string(), pa.large_string(), pa.float64()):
-            return _typed_numbers(texts(self.text.values).take(to_arrow(self.text.codes)))
+            return _typed_numbers(self.coded(self.header, self.text).cells)
         try:
             return Numbers(_floats(self.cells), np.zeros(len(self.cells), bool))
         except pa.ArrowInvalid:
@@ -95,6 +99,19 @@ class Table:
                 check_cells(len(kept), width)
         columns = [Column.of(name, (row[n] if n < len(row) else "" for row in kept)) for n, name in enumerate(header)]
         return cls(origin, columns, ints(lines), (note,), tuple(overlong))
+
+    @classmethod
+    def stacked(cls, parts: Sequence[Self]) -> Self:
+        """One table from parts that have the same columns of text."""
+        columns = [
+            Column(same[0].header, pa.concat_arrays([column.cells.cast(pa.large_string()) for column in same]))
+            for same in zip(*(part.columns for part in parts), strict=True)
+        ]
+        overlong = tuple(line for part in parts for line in part.overlong)
+        return replace(parts[0], columns=columns, lines=np.concatenate([p.lines for p in parts]), overlong=overlong)
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, columns=[column.take(rows) for column in self.columns], lines=self.lines[rows])
 
     @cached_property
     def named(self) -> dict[str, Column]:

@@ -16,6 +16,7 @@ from ledger.readers.providers import (
     football_data_uk,
     martj42,
     openfootball,
+    own_list,
 )
 from ledger.readers.table import Table
 from ledger.records import Results
@@ -42,7 +43,7 @@ RESULTS: list[ResultsProvider] = [
     martj42,
     fivethirtyeight,
 ]
-FORECASTS: list[ForecastsProvider] = [fivethirtyeight]
+FORECASTS: list[ForecastsProvider] = [fivethirtyeight, own_list]
 
 
 def of_results(document: Document) -> ResultsProvider | None:

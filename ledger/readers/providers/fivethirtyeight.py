@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ledger.columns import Flags, to_arrow
 from ledger.errors import InputError
 from ledger.readers import knockouts
+from ledger.readers.coded import group
 from ledger.readers.document import Document
 from ledger.readers.options import ReadOptions
 from ledger.readers.results import HOLDS_FORECASTS, results_in
@@ -28,7 +30,7 @@ def recognises(document: Document) -> bool:
 
 def plain(document: Document) -> Table:
     """A match that cannot be drawn has the chances of going through in `prob1` and `prob2`."""
-    table = _listed(document.table)
+    table = _listed(_without_stale(document.table))
     home, draw, away = (table.folded[name] for name in ("prob1", "probtie", "prob2"))
     knockout = draw.numbers.values == 0
     if not knockout.any():
@@ -42,9 +44,23 @@ def read(document: Document, options: ReadOptions) -> Results:
     if not document.table.folded.keys() >= {"score1", "score2"}:
         raise InputError(document.origin, HOLDS_FORECASTS)
     require_no_extra_time(document.origin, _NAME, options, " To record its forecasts, use log, backtest or history.")
-    table = _listed(document.table)
+    table = _listed(_without_stale(document.table))
     columns = [column for column in table.columns if column is not table.folded.get("status")]
     return results_in(replace(table, columns=columns), document.sha256, options, _NAME)
+
+
+def _without_stale(table: Table) -> Table:
+    """A match that was brought forward can be listed twice on its day, and only one row gets the score."""
+    given = table.folded
+    if not given.keys() >= {"date", "score1"}:
+        return table
+    _, match = group(given[name].text.codes for name in ("date", "team1", "team2"))
+    played = ~np.isnan(given["score1"].numbers.values)
+    stale = ~played & np.isin(match, match[played])
+    if not stale.any():
+        return table
+    note = f"rows left out, as their match is also listed as played: {stale.sum():,}"
+    return replace(table.take(np.flatnonzero(~stale)), notes=(*table.notes, note))
 
 
 def _listed(table: Table) -> Table:
@@ -53,12 +69,12 @@ def _listed(table: Table) -> Table:
     columns = [replace(c, header=_PLAIN[c.header.lower()]) if c.header.lower() in _PLAIN else c for c in table.columns]
     league = given.get("league")
     if not league and "leagueid" in given:
-        league = Column.of("league", given["leagueid"].text.map(lambda id_: _LEAGUES.get(id_, "")).rows())
+        league = Column.coded("league", given["leagueid"].text.map(lambda id_: _LEAGUES.get(id_, "")))
         columns.append(league)
     if league and "neutral" not in given and (hosted := league.text.where(knockouts.is_tournament)).any():
         columns.append(Column("neutral", to_arrow(hosted)))
     if "season" not in given and "date" in given:
-        columns.append(Column.of("season", given["date"].text.map(_year).rows()))
+        columns.append(Column.coded("season", given["date"].text.map(_year)))
     return replace(table, columns=columns)
 
 

@@ -36,13 +36,17 @@ def recognises(document: Document) -> bool:
         return False
     scores = [match["score"] for match in matches if match.get("score") is not None]
     if scores:
-        return any(isinstance(score, list) or isinstance(at(score, "ft"), list) or score == {} for score in scores)
+        return any(map(_is_score, scores))
     return named and not any("home_goals" in match for match in matches)
 
 
 def read(document: Document, options: ReadOptions) -> Results:
     convert = partial(_match, str(at(document.json, "name") or ""), bool(options.tz))
     return feeds.read(document, options, "openfootball", _matches(document.json), convert)
+
+
+def _is_score(value: Any) -> bool:
+    return value == {} or any(isinstance(part, list) for part in (value, *(at(value, key) for key in _PERIODS)))
 
 
 def _matches(value: Any) -> list[Any]:
