@@ -123,6 +123,14 @@ class Table:
         return {fold(column.header): column for column in self.columns}
 
 
+def arrow_file(content: bytes) -> pa.BufferReader:
+    """A copy that Arrow owns: a thread of its that lets go of Python's bytes during exit aborts the process."""
+    buffer = pa.allocate_buffer(len(content))
+    with pa.FixedSizeBufferWriter(buffer) as writer:
+        writer.write(content)
+    return pa.BufferReader(buffer)
+
+
 def check_width(columns: int) -> None:
     if columns > COLUMN_LIMIT:
         raise LedgerError(f"it has over {COLUMN_LIMIT:,} columns, the limit. Remove those that are not needed.")

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from ledger.errors import InputError, LedgerError, Problem
 from ledger.readers import headers
-from ledger.readers.table import COLUMN_LIMIT, Column, Table, check_width
+from ledger.readers.table import COLUMN_LIMIT, Column, Table, arrow_file, check_width
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _HEAD = 1 << 20
@@ -132,7 +132,7 @@ def _read_ragged(origin: str, stretch: _Stretch, header: _Header) -> Table:
 def _arrow_table(stretch: _Stretch, header: _Header) -> pa.Table:
     names = [str(position) for position in range(len(header.cells))]
     return pyarrow.csv.read_csv(
-        pa.BufferReader(stretch.text),
+        arrow_file(stretch.text),
         pyarrow.csv.ReadOptions(column_names=names, skip_rows=stretch.skip),
         pyarrow.csv.ParseOptions(delimiter=header.separator, ignore_empty_lines=False),
         pyarrow.csv.ConvertOptions(

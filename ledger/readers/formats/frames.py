@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ledger.errors import LedgerError
 from ledger.readers import headers
-from ledger.readers.table import Column, Table, check_size, check_width
+from ledger.readers.table import Column, Table, arrow_file, check_size, check_width
 
 _CELL_BYTES = 8
 _TEXT = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary())
@@ -33,13 +33,13 @@ def read_parquet(origin: str, content: bytes) -> Table:
     from pyarrow.parquet import ParquetFile
 
     try:
-        file = ParquetFile(pa.BufferReader(content))
+        file = ParquetFile(arrow_file(content))
         about = file.metadata
         check_width(about.num_columns)
         check_size(about.num_rows * about.num_columns * _CELL_BYTES)
         check_size(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
         text = [field.name for field in file.schema_arrow if field.type in _TEXT]
-        table = ParquetFile(pa.BufferReader(content), read_dictionary=text).read()
+        table = ParquetFile(arrow_file(content), read_dictionary=text).read()
         table.validate(full=True)
         return _of_arrow(origin, table, "Parquet")
     except (OSError, pa.ArrowException) as error:

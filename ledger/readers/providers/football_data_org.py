@@ -1,5 +1,6 @@
 """football-data.org, version 4: a reply from any of its `matches` resources."""
 
+import re
 from typing import Any
 
 from ledger.readers import feeds
@@ -57,7 +58,8 @@ def _match(item: dict[str, Any]) -> Match:
 
 
 def _season(start: str, end: str) -> str:
-    return start[:4] if end[:4] in ("", start[:4]) else f"{start[:4]}-{end[2:4]}"
+    years = list(dict.fromkeys(re.findall(r"\d{4}", f"{start} {end}")))
+    return "-".join([*years[:1], *(year[2:] for year in years[1:])])
 
 
 def _date(written: str, status: str) -> str:
