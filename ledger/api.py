@@ -6,19 +6,20 @@ from dataclasses import replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Self, Unpack
 
-from ledger import readers, times
+from ledger import times
 from ledger.errors import InputError, LedgerError
 from ledger.evaluation import forecasts as listing
 from ledger.evaluation.inquiry import Inquiry
 from ledger.evaluation.selection import Filters, select
-from ledger.ingest import forecasts, reading, results, retractions, rulings, snapshots, sources
+from ledger.identity.names import Alias, Tie
+from ledger.ingest import aliases, forecasts, links, reading, results, retractions, rulings, snapshots, sources
 from ledger.ingest.batch import Batch
 from ledger.ingest.reading import HowToRead
 from ledger.ingest.receipts import Receipt
 from ledger.ingest.snapshots import Inputs
 from ledger.proof import scratch
 from ledger.readers import Data
-from ledger.records import Forecasts, Model, Score, Track
+from ledger.records import Forecasts, Score, Track
 from ledger.settlement import update
 from ledger.settlement.context import Context
 from ledger.store import book, chain
@@ -120,9 +121,7 @@ class Ledger:
         `no_inputs` is set. `private` forecasts can never be published.
         """
         snapshot = snapshots.given(inputs, inputs_hash)
-        with self._book.database.session() as session:
-            now = self._book.now(session)
-        batch = self._read(data, model, how, after=now)
+        batch = reading.forecasts(self._book, data, Track.PROSPECTIVE, model, how)
         if not (snapshot or no_inputs or (batch.snapshot >= 0).all()):
             raise InputError(
                 batch.reading.origin,
@@ -144,7 +143,8 @@ class Ledger:
     ) -> Receipt:
         """Records forecasts that were made with the result knowable."""
         snapshot = snapshots.given(inputs, inputs_hash)
-        return self._record(self._read(data, model, how), Track.BACKTEST, private, snapshot, dry_run)
+        batch = reading.forecasts(self._book, data, Track.BACKTEST, model, how)
+        return self._record(batch, Track.BACKTEST, private, snapshot, dry_run)
 
     def history(
         self,
@@ -159,7 +159,8 @@ class Ledger:
     ) -> Receipt:
         """Records forecasts that were made earlier and kept elsewhere. Each row needs its `made_at`."""
         snapshot = snapshots.given(inputs, inputs_hash)
-        return self._record(self._read(data, model, how, made_at=True), Track.CLAIMED, private, snapshot, dry_run)
+        batch = reading.forecasts(self._book, data, Track.CLAIMED, model, how)
+        return self._record(batch, Track.CLAIMED, private, snapshot, dry_run)
 
     def batch(
         self,
@@ -199,7 +200,7 @@ class Ledger:
 
     def results(self, *data: Data, source: str, dry_run: bool = False, **how: Unpack[HowToRead]) -> Receipt:
         """Records the fixtures, results and prices in a source's files, and settles what they decide."""
-        files = [readers.read_results(each, reading.options(self._book, how)) for each in data]
+        files = [reading.results(self._book, each, how) for each in data]
         return self._write(lambda writer: results.record(writer, files, source), dry_run)
 
     def rule(
@@ -220,6 +221,31 @@ class Ledger:
         instant = None if kickoff is None else times.to_instant(kickoff)
         ruling = rulings.drafted(reason, score, void, instant, half_time, winner or "")
         return self._write(lambda w: rulings.record(w, home, away, times.to_day(day), competition or "", ruling))
+
+    # Which match is meant.
+
+    def alias(self, name: str, known: str, *, competition: bool = False) -> Receipt:
+        """Says that two names are one team, or one competition. `retract` undoes it."""
+        return self._write(lambda w: aliases.record(w, name, known, Tie.COMPETITION if competition else Tie.TEAM))
+
+    def aliases(self) -> list[Alias]:
+        """The aliases in force, whether inferred or made by hand."""
+        with self._inquiry({}) as inquiry:
+            return inquiry.context.names.aliases
+
+    def link(
+        self,
+        home: str,
+        away: str,
+        day: date | str,
+        *,
+        to: date | str,
+        competition: str | None = None,
+        to_competition: str | None = None,
+    ) -> Receipt:
+        """Says that the forecasts listed on `day` are for those teams' match on `to`. `retract` undoes it."""
+        days = times.to_day(day), times.to_day(to)
+        return self._write(lambda w: links.record(w, home, away, *days, competition or "", to_competition or ""))
 
     # Reading.
 
@@ -259,12 +285,6 @@ class Ledger:
         with self._book.database.session(write=True) as session:
             update.rebuild(Context(session, self._book.charter.quorum))
             session.commit()
-
-    def _read(
-        self, data: Data, model: str | None, how: HowToRead, *, after: int | None = None, made_at: bool = False
-    ) -> Forecasts:
-        named = None if model is None else Model.parse(model)
-        return readers.read_forecasts(data, reading.options(self._book, how), model=named, after=after, made_at=made_at)
 
     def _record(self, batch: Forecasts, track: Track, private: bool, snapshot: str | None, dry_run: bool) -> Receipt:
         return self._write(lambda w: forecasts.record(w, batch, track, private=private, snapshot=snapshot), dry_run)

@@ -49,6 +49,41 @@ def rule(book: "Ledger", as_json: bool, **arguments: Any) -> None:
     output.show(book.rule(**arguments), as_json)
 
 
+@main.command(epilog=example("alias Wolverhampton Wolves", 'alias --competition "Premier League" E0', "alias"))
+@click.argument("names", metavar="[NAME KNOWN]", nargs=-1)
+@click.option("--competition", is_flag=True, help="The names are a competition's, not a team's.")
+@json_option
+@with_ledger
+def alias(book: "Ledger", names: tuple[str, ...], competition: bool, as_json: bool) -> None:
+    """Say that two names are one team or competition, or list the aliases.
+
+    Undo one, inferred or not, with `retract ENTRY`.
+    """
+    if len(names) == 2:
+        output.show(book.alias(*names, competition=competition), as_json)
+    elif names:
+        raise click.UsageError("Give two names, each in quotes if it has spaces.")
+    elif as_json:
+        output.json_array(each.to_dict() for each in book.aliases())
+    else:
+        rows = [(each.entry, each, "inferred" if each.inferred else "by hand") for each in book.aliases()]
+        output.table(("entry", "alias", "made"), rows)
+
+
+@main.command(epilog=example("link Ash Birch 2025-08-16 --to 2025-10-01"))
+@match_arguments
+@click.option("--to", metavar="DATE", required=True, help="The day on which a source has the match.")
+@click.option("--to-competition", metavar="NAME", help="The source's competition, if the teams meet in two that day.")
+@json_option
+@with_ledger
+def link(book: "Ledger", as_json: bool, **arguments: Any) -> None:
+    """Confirm which match the forecasts listed on DATE are for.
+
+    The teams must be the same, by name or by alias. Undo it with `retract ENTRY`.
+    """
+    output.show(book.link(**arguments), as_json)
+
+
 @main.group(epilog=example("source add football-data", "source list"))
 def source() -> None:
     """Say who may report results."""

@@ -54,6 +54,7 @@ _forecast_options = options(
     click.option("--inputs", metavar="PATH...", type=FILE, multiple=True, help="What the model was fed. Only hashed."),
     click.option("--inputs-hash", metavar="HEX", help="The SHA-256 of what the model was fed."),
     click.option("--no-inputs", is_flag=True, help="Record no snapshot of the inputs."),
+    click.option("--fixtures", metavar="SOURCE", help="For a file without dates: take them from this schedule."),
     click.option("--private", is_flag=True, help="Never publish these forecasts."),
     reading_options,
 )
@@ -99,6 +100,7 @@ def history(book: "Ledger", data: str, inputs: tuple[str, ...], no_inputs: bool,
 @main.command(epilog=example("results E0.csv D1.csv --source football-data"))
 @click.argument("files", metavar="FILE...", type=FILE, nargs=-1, required=True)
 @click.option("--source", metavar="NAME", required=True, help="An authorised source.")
+@click.option("--no-extra-time", is_flag=True, help="Vouch that no score in the files includes extra time.")
 @reading_options
 @with_ledger
 def results(book: "Ledger", files: tuple[str, ...], **arguments: Any) -> None:

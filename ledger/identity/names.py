@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
+from ledger import times
 from ledger.text import fold
 
 
@@ -23,6 +24,14 @@ class Alias(NamedTuple):
     name: str
     known: str
     inferred: bool
+
+    def to_dict(self) -> dict[str, object]:
+        return self._asdict() | {"recorded_at": times.iso(self.recorded_at), "inferred": bool(self.inferred)}
+
+    def __str__(self) -> str:
+        if self.kind == Tie.APART:
+            return f"{self.name} is not {self.known}"
+        return f"{'the competition ' if self.kind == Tie.COMPETITION else ''}{self.name} is {self.known}"
 
 
 class Classes:

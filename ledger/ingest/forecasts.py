@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from ledger import times
 from ledger.columns import MISSING, Flags, Ints, factorise, ints, starts
 from ledger.errors import InputError
+from ledger.ingest import aliases
 from ledger.ingest.receipts import Receipt
 from ledger.markets import ONE
 from ledger.records import Forecasts, State, Track
@@ -53,7 +54,7 @@ def record(
         in_time = ints(listing.latest for listing in batch.listings)[batch.listing] > writer.now
         batch, left_out = batch.take(in_time), left_out + int((~in_time).sum())
     _check(writer, batch, track, left_out)
-    context = Context(writer.session, writer.charter.quorum)
+    context = Context.of(writer)
     known = shared.last_id(writer.session, schema.listings)
     rows = _rows(writer, batch, track, private, snapshot)
     new = ~_unchanged(context, rows, known, by_time=track is Track.CLAIMED)
@@ -67,7 +68,7 @@ def record(
         left_out=left_out,
         rescaled=batch.rescaled,
         first=_first_row(batch),
-        notes=_notes(batch.rescaled, left_out),
+        notes=_notes(batch.rescaled, left_out) + aliases.infer(writer, batch.listings if entry else ()),
         readings=(batch.reading,),
     )
 

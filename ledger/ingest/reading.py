@@ -1,9 +1,17 @@
-"""The keyword arguments of every method that reads a file."""
+"""Reading users' files on behalf of one ledger, before its write lock is taken."""
 
-from collections.abc import Callable, Mapping
-from typing import TypedDict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypedDict
 
-from ledger.readers import ReadOptions, Units
+from ledger import readers
+from ledger.ingest import sources
+from ledger.readers import Data, ReadOptions, Units
+from ledger.records import Forecasts, Model, Results, Track
+from ledger.settlement import lookup
+from ledger.settlement.context import Context
 from ledger.store.book import Book
 
 
@@ -17,8 +25,33 @@ class HowToRead(TypedDict, total=False):
     mapping: Mapping[str, str]
     sheet: str | None
     no_extra_time: bool
+    fixtures: str | None
     progress: Callable[[str, int, int], None] | None
 
 
-def options(book: Book, how: HowToRead) -> ReadOptions:
-    return ReadOptions(ledger_tz=book.charter.tz, **how)
+@contextmanager
+def _options(book: Book, how: HowToRead) -> Iterator[ReadOptions]:
+    given: dict[str, Any] = dict(how)
+    source = given.pop("fixtures", None)
+    options = ReadOptions(ledger_tz=book.charter.tz, **given)
+    if source is None:
+        yield options
+        return
+    with book.database.session() as session:
+        context, name = Context(session, book.charter.quorum), sources.authorised(session, source)
+        yield replace(options, next_meeting=partial(lookup.next_meeting, context, name, book.now(session)))
+
+
+def forecasts(book: Book, data: Data, track: Track, model: str | None, how: HowToRead) -> Forecasts:
+    after = None
+    if track is Track.PROSPECTIVE:
+        with book.database.session() as session:
+            after = book.now(session)
+    named = None if model is None else Model.parse(model)
+    with _options(book, how) as options:
+        return readers.read_forecasts(data, options, model=named, after=after, made_at=track is Track.CLAIMED)
+
+
+def results(book: Book, data: Data, how: HowToRead) -> Results:
+    with _options(book, how) as options:
+        return readers.read_results(data, options)

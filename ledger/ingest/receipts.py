@@ -1,9 +1,14 @@
 """What a write gives back."""
 
 from dataclasses import asdict, dataclass
+from textwrap import indent
 from typing import Any
 
 from ledger.records import Reading
+from ledger.settlement.suggestions import Unsettled
+from ledger.text import counted
+
+_UNSETTLED_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -12,7 +17,8 @@ class Receipt:
 
     `entry` is its entry's number (the last, for several files), or None if nothing changed. The counts
     are of forecasts, one for each fixture and market, or of matches with a score. `first` reads the
-    first row back in words. `notes` are whatever else the user should know.
+    first row back in words. `notes` are whatever else the user should know. `unsettled` are
+    the forecasts, within the dates of a results file, that it left without a result.
     """
 
     entry: int | None
@@ -24,6 +30,7 @@ class Receipt:
     first: str = ""
     notes: tuple[str, ...] = ()
     readings: tuple[Reading, ...] = ()
+    unsettled: tuple[Unsettled, ...] = ()
     simulated: bool = False
     dry_run: bool = False
 
@@ -40,7 +47,13 @@ class Receipt:
                 lines.append(f"  Read {reading.origin}: {'; '.join(reading.notes)}")
             if reading.ignored:
                 lines.append(f"  Ignored columns: {', '.join(reading.ignored)}")
-        return "\n".join([*lines, *(f"  {note}" for note in self.notes)])
+        lines += [f"  {note}" for note in self.notes]
+        if self.unsettled:
+            lines.append(f"Still without a result: forecasts of {counted(len(self.unsettled), 'match', 'matches')}")
+            lines += [indent(str(each), "  ") for each in self.unsettled[:_UNSETTLED_SHOWN]]
+        if len(self.unsettled) > _UNSETTLED_SHOWN:
+            lines.append("  ... and more; --json has them all.")
+        return "\n".join(lines)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))

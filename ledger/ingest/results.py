@@ -10,9 +10,10 @@ import sqlalchemy as sa
 from ledger import times
 from ledger.errors import InputError, Problem
 from ledger.identity.meetings import NEAR_DAYS
-from ledger.ingest import prices, sources
+from ledger.ingest import aliases, prices, sources
 from ledger.ingest.receipts import Receipt
 from ledger.records import Listing, Result, Results, Status
+from ledger.settlement import suggestions
 from ledger.settlement.context import Context
 from ledger.settlement.update import Touched, settle
 from ledger.store import schema, shared, tabular
@@ -39,12 +40,7 @@ _EARLIER = (
 _SAME_FILE = sa.select(schema.entries.c.number, schema.entries.c.facts).where(
     schema.entries.c.kind == "results", schema.entries.c.facts.contains(sa.bindparam("sha256"))
 )
-_WAITING = (
-    sa.select(_l.competition, _l.home, _l.away, _l.day)
-    .select_from(schema.placements)
-    .join(schema.listings, _l.id == _p.listing)
-    .where(_p.waiting == sa.literal_column("1"), _l.day.between(sa.bindparam("first"), sa.bindparam("last")))
-)
+_FORECAST_ON = sa.select(_l.competition, _l.home, _l.away, _l.day).where(among(_l.day, "days"), _l.source == "")
 
 
 def record(writer: Writer, files: Sequence[Results], source: str) -> Receipt:
@@ -55,6 +51,7 @@ def record(writer: Writer, files: Sequence[Results], source: str) -> Receipt:
     for file in files:
         number, results, count = _record(writer, file, source)
         entry, new, quoted = number or entry, new + results, quoted + count
+    notes = aliases.infer(writer, [result.listing for result in new], source)
     recorded = sum(result.score is not None for result in new)
     unchanged = sum(result.score is not None for file in files for result in file.results) - recorded
     also = [counted(n, noun) for n, noun in ((len(new) - recorded, "other fixture"), (quoted, "price set")) if n]
@@ -65,12 +62,22 @@ def record(writer: Writer, files: Sequence[Results], source: str) -> Receipt:
         unchanged=unchanged,
         first=next((_in_words(result) for file in files for result in file.results), ""),
         readings=tuple(file.reading for file in files),
+        notes=notes,
+        unsettled=_unsettled(writer, files),
     )
+
+
+def _unsettled(writer: Writer, files: Sequence[Results]) -> tuple[suggestions.Unsettled, ...]:
+    if not (days := [result.listing.day for file in files for result in file.results if result.score]):
+        return ()
+    context = Context.of(writer)
+    waiting = suggestions.waiting(context, writer.now, range(min(days) - NEAR_DAYS, max(days) + NEAR_DAYS + 1))
+    return tuple(suggestions.suggest(context, waiting))
 
 
 def _record(writer: Writer, file: Results, source: str) -> tuple[int | None, list[Result], int]:
     """The file's entry, its new rows, and how many new price sets it had."""
-    session, context = writer.session, Context(writer.session, writer.charter.quorum)
+    session, context = writer.session, Context.of(writer)
     _check(writer, context, file, source)
     listed = list(dict.fromkeys(row.listing for rows in (file.results, file.prices) for row in rows))
     values = [shared.listing(source, listing) for listing in listed]
@@ -85,14 +92,16 @@ def _record(writer: Writer, file: Results, source: str) -> tuple[int | None, lis
     used = list(dict.fromkeys(row.listing for rows_ in (rows, quoted) for row in rows_))
     ids = shared.intern(session, schema.listings, [shared.listing(source, listing) for listing in used])
     id_of = dict(zip(used, ids.tolist(), strict=True))
+    seasons = {(row.listing.competition, row.listing.season) for row in new if row.score and row.listing.season}
+    spans = {season: context.season(source, *season) for season in seasons}
     entry = writer.append(
         "results" if file.results else "prices",
         {"source": source, "sha256": file.sha256},
         _payload(writer, file, rows, id_of),
         prices.payload(quoted, id_of),
     )
-    teams = {(listing.home, listing.away) for listing in used}
-    settle(context, Touched(teams | _maybe_moved(context, source, new, teams)))
+    context = Context.of(writer)
+    settle(context, Touched({listing[1:3] for listing in used} | _maybe_moved(context, source, spans)))
     return entry, new, len(quoted)
 
 
@@ -170,23 +179,16 @@ def _payload(writer: Writer, file: Results, results: Sequence[Result], id_of: di
     return Payload(schema.results, tabular.from_rows(("listing", "file", *_SAID), rows))
 
 
-def _maybe_moved(
-    context: Context, source: str, new: Sequence[Result], touched: set[tuple[str, str]]
-) -> set[tuple[str, str]]:
-    """The teams of waiting forecasts whose listed day a season's results may just have passed."""
+def _maybe_moved(context: Context, source: str, before: dict[tuple[str, str], range]) -> set[tuple[str, str]]:
+    """The teams of forecasts listed on the days that seasons, which spanned `before`, have just come to span."""
     key = context.names.competitions.key
-    seasons = defaultdict(list)
-    for competition, season in {(row.listing.competition, row.listing.season) for row in new if row.score}:
-        if season:
-            seasons[key(competition)].append(context.season(source, competition, season))
-    if not (spans := [days for spans in seasons.values() for days in spans]):
+    gained: dict[str, set[int]] = defaultdict(set)
+    for (competition, season), days in before.items():
+        gained[key(competition)] |= set(context.season(source, competition, season)).difference(days)
+    if not (every_day := set().union(*gained.values())):
         return set()
-    waiting = context.session.rows(_WAITING, first=min(d.start for d in spans), last=max(d.stop for d in spans))
-    return {
-        (home, away)
-        for competition, home, away, day in waiting
-        if (home, away) not in touched and any(day in days for days in seasons.get(key(competition), ()))
-    }
+    listed = context.session.rows(_FORECAST_ON, days=every_day)
+    return {(home, away) for competition, home, away, day in listed if day in gained.get(key(competition), ())}
 
 
 def _in_words(result: Result) -> str:

@@ -28,11 +28,11 @@ def record(writer: Writer, target: int, reason: str) -> Receipt:
             f"Entry {target} is of the kind {kind!r}. Only forecasts, results, prices, aliases, links and "
             "rulings can be retracted."
         )
-    if target in Context(session, writer.charter.quorum).retracted:
+    if target in Context.of(writer).retracted:
         return Receipt(None, f"entry {target} is already retracted")
     row = {"target": target, "reason": rulings.reason(reason)}
     entry = writer.append("retraction", {}, Payload.of(schema.retractions, [row]))
-    context = Context(session, writer.charter.quorum)
+    context = Context.of(writer)
     if kind in _OTHERS:
         rebuild(context)
         return Receipt(entry, f"entry {target} ({kind}) is retracted")

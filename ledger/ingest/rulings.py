@@ -50,7 +50,7 @@ def _score(score: Score | str | None) -> Score | None:
 
 
 def record(writer: Writer, home: str, away: str, day: int, competition: str, ruling: Ruling) -> Receipt:
-    context = Context(writer.session, writer.charter.quorum)
+    context = Context.of(writer)
     found = lookup.find(context, home, away, day, competition)
     match = found.meeting.lead.listing
     ruling = turned(ruling) if found.turned else ruling
@@ -65,7 +65,7 @@ def record(writer: Writer, home: str, away: str, day: int, competition: str, rul
     named = match._replace(kickoff=start, latest=end, season="") if match.timed else match._replace(season="")
     (listing,) = shared.intern(writer.session, schema.listings, [shared.listing(RULING, named)]).tolist()
     entry = writer.append("ruling", {}, Payload.of(schema.rulings, [_row(listing, ruling)]))
-    settle(Context(writer.session, writer.charter.quorum), Touched({(home, away)}))
+    settle(Context.of(writer), Touched({(home, away)}))
     return Receipt(entry, summary)
 
 

@@ -11,6 +11,7 @@ from ledger.identity.names import Alias, Names
 from ledger.records import Score
 from ledger.store.database import Session
 from ledger.store.schema import aliases, entries, links, listings, results, retractions, rulings
+from ledger.store.writer import Writer
 
 RULING = "(ruling)"
 """The source of the listing by which a ruling names its match."""
@@ -63,7 +64,7 @@ _SEASON = (
     .join(results, results.c.listing == listings.c.id)
     .where(
         *(listings.c[name] == sa.bindparam(name) for name in ("source", "competition", "season")),
-        listings.c.season != sa.literal_column("''"),
+        listings.c.source != sa.literal_column("''"),
         results.c.home_goals.is_not(None),
         results.c.entry.not_in(sa.select(retractions.c.target)),
     )
@@ -77,6 +78,11 @@ class Context:
         self.session = session
         self.quorum = quorum
         self._seasons: dict[tuple[str, str, str], range] = {}
+
+    @classmethod
+    def of(cls, writer: Writer) -> "Context":
+        """As things stand after the writer's latest entry."""
+        return cls(writer.session, writer.charter.quorum)
 
     @cached_property
     def retracted(self) -> dict[int, int]:

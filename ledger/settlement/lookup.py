@@ -44,9 +44,12 @@ def candidates(context: Context, home: str, away: str, day: int, competition: st
     return [found for _, found in sorted(fits, key=lambda pair: pair[0])]
 
 
-def find(context: Context, home: str, away: str, day: int, competition: str = "") -> Found:
-    """The one match that is meant."""
-    best, *others = candidates(context, home, away, day, competition)
+def find(context: Context, home: str, away: str, day: int, competition: str = "", *, sourced: bool = False) -> Found:
+    """The one match that is meant. With `sourced`, it must be one that a source or a ruling names."""
+    found = candidates(context, home, away, day, competition)
+    if sourced and not (found := [each for each in found if each.row.source and each.row.entries]):
+        raise LedgerError(f"No source has {home} v {away} around {times.to_date(day)}. Record its result first.")
+    best, *others = found
     rivals = {
         other.row.listing.competition
         for other in others
@@ -57,3 +60,19 @@ def find(context: Context, home: str, away: str, day: int, competition: str = ""
         named = ", ".join(sorted({best.row.listing.competition, *rivals}))
         raise LedgerError(f"{home} v {away} is listed that day in {named}. Choose one with --competition.")
     return best
+
+
+def next_meeting(context: Context, source: str, now: int, home: str, away: str) -> Listing | None:
+    """A source's next match of those teams; if it has none to come, its only one."""
+    names = context.names
+    (pairing,) = plan(context, [names.pair(home, away)]).pairings
+    listed = [
+        (max(rows, key=lambda row: max(row.entries)).listing, pairing.verdicts[meeting])
+        for meeting in pairing.sourced
+        if (rows := [row for row in meeting.rows if row.source == source and row.home == names.teams.key(home)])
+    ]
+    coming = [
+        listing for listing, verdict in listed if listing.latest > now and not (verdict.decided or verdict.halted)
+    ]
+    found = coming[0] if coming else listed[0][0] if len(listed) == 1 else None
+    return found and found._replace(season="")

@@ -165,7 +165,7 @@ class Pairing:
                 )
             for row in batch:
                 for meeting in moves[row]:
-                    played_before = made[row.id] != MISSING and self._over(meeting) <= made[row.id]
+                    played_before = made[row.id] != MISSING and self.over(meeting) <= made[row.id]
                     if not played_before and not claims.setdefault(meeting, row).differs(row):
                         choices[row][entry] = meeting
                         break
@@ -178,7 +178,8 @@ class Pairing:
     def _claim(self, row: Row, meeting: Meeting | None) -> tuple[int, ...]:
         return (meeting and distance(row, meeting, self.names)) or ()
 
-    def _over(self, meeting: Meeting) -> int:
+    def over(self, meeting: Meeting) -> int:
+        """When the match had surely begun."""
         verdict = self.verdicts[meeting]
         return verdict.kickoff or (verdict.played or meeting.lead.listing).latest
 

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from ledger import times
 from ledger.columns import MISSING
 from ledger.identity.meetings import Row
+from ledger.identity.names import Names
 from ledger.records import Listing, Track
 from ledger.settlement.context import Context, Ruling, score
 from ledger.settlement.placing import Batches, Pairing, Placement
@@ -80,8 +81,7 @@ class Plan:
 def plan(context: Context, pairs: Collection[Pair]) -> Plan:
     by_pair = _rows(context, pairs)
     words = _words(context, {row.id: row for rows in by_pair for row in rows if row.source})
-    batches = partial(_batches, context.session)
-    pairings = [Pairing(rows, words, context, batches) for rows in by_pair]
+    pairings = [Pairing(rows, words, context, partial(batches, context.session)) for rows in by_pair]
     fixtures = [fixture for pairing in pairings for fixture in _fixtures(pairing)]
     return Plan(pairings, fixtures, [placement for pairing in pairings for placement in pairing.placements])
 
@@ -102,9 +102,14 @@ def every_pair(context: Context) -> Iterator[list[Pair]]:
         yield group
 
 
+def fingerprints(names: Names, pair: Pair) -> list[int]:
+    """Those of two teams' listings, under all their names."""
+    return [shared.pairing(a, b) for a in names.teams.members(pair[0]) for b in names.teams.members(pair[1])]
+
+
 def _rows(context: Context, pairs: Collection[Pair]) -> list[list[Row]]:
     teams, competitions = context.names.teams, context.names.competitions
-    keys = {shared.pairing(a, b) for one, other in pairs for a in teams.members(one) for b in teams.members(other)}
+    keys = {key for pair in pairs for key in fingerprints(context.names, pair)}
     by_pair: dict[Pair, list[Row]] = {pair: [] for pair in pairs}
     for id_, source, *fields in shared.by_fingerprint(context.session, listings, keys):
         listing = Listing._make(fields)
@@ -128,12 +133,12 @@ def _words(context: Context, rows: dict[int, Row]) -> dict[int, list[Word]]:
     return dict(words)
 
 
-def _batches(session: Session, rows: Sequence[Row]) -> Batches:
+def batches(session: Session, rows: Sequence[Row]) -> Batches:
     ids = [row.id for row in rows]
-    batches: dict[int, dict[int, int]] = defaultdict(dict)
+    found: dict[int, dict[int, int]] = defaultdict(dict)
     for entry, listing, made in session.rows(_BATCHES, ids=ids, same_ids=ids):
-        batches[entry][listing] = min(made, batches[entry].get(listing, made))
-    return batches
+        found[entry][listing] = min(made, found[entry].get(listing, made))
+    return found
 
 
 @lru_cache(maxsize=1 << 16)

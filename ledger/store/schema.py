@@ -66,13 +66,14 @@ listings = _shared(
     *_required(BigInteger, "kickoff", "latest"),
     *_required(Integer, "day", "neutral"),
     *_required(Text, "season"),
+    sa.Index("listings_by_day", "day"),
     sa.Index(
         "listings_by_season",
+        "source",
         "competition",
         "season",
-        "day",
-        sqlite_where=sa.text("season <> ''"),
-        postgresql_where=sa.text("season <> ''"),
+        sqlite_where=sa.text("source <> ''"),
+        postgresql_where=sa.text("source <> ''"),
     ),
 )
 series = _shared("series", *_required(Text, "model", "version", "market", "track"), *_required(Integer, "private"))

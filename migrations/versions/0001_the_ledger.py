@@ -90,7 +90,8 @@ def upgrade() -> None:
         create_table(name, key, rest)
     for name in SHARED:
         op.create_index(f"{name}_by_fingerprint", name, ["fingerprint"])
-    op.execute("CREATE INDEX listings_by_season ON listings (competition, season, day) WHERE season <> ''")
+    op.execute("CREATE INDEX listings_by_season ON listings (source, competition, season) WHERE source <> ''")
+    op.execute("CREATE INDEX listings_by_day ON listings (day)")
     op.execute("CREATE INDEX placements_waiting ON placements (listing) WHERE waiting = 1")
     if op.get_context().dialect.name == "sqlite":
         guard_on_sqlite()

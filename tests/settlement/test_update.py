@@ -43,9 +43,11 @@ def act(book, random, now):
         lambda: book.history(forecasts(range(-9, 3), made_at=made), model="a"),
         lambda: book.results([outcome() for _ in range(3)], source=random.choice(["official", "second"])),
         lambda: book.rule(*named, reason="because", **random.choice([{"void": True}, {"score": "1-0"}])),
+        lambda: book.alias(*random.choice([("Cedars", "Cedar"), ("Cup", "North")]), competition=random.random() < 0.5),
+        lambda: book.link(*named, to=listing(random, now, range(-9, 0))["kickoff"][:10]),
         lambda: book.retract(random.randint(4, 60), reason="because"),
     ]
-    random.choices(actions, [4, 1, 1, 5, 1, 2][: len(actions)])[0]()
+    random.choices(actions, [4, 1, 1, 5, 1, 1, 3, 2])[0]()
 
 
 @pytest.mark.parametrize("seed", range(6))
