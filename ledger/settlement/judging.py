@@ -169,5 +169,5 @@ def _settle(context: Context, market: Market, out: Table, rows: Ints, fixtures: 
 def _score(out: Table, rows: Ints, p: Ints, outcome: Ints) -> None:
     out["outcome"][rows], out["chance"][rows] = outcome, p[np.arange(len(rows)), outcome]
     shares = p / ONE
-    for name, score in (("brier", scores.brier), ("log_loss", scores.log_loss), ("rps", scores.rps)):
+    for name, score in scores.SCORES.items():
         out[name][rows] = np.rint(score(shares, outcome) * ONE)

@@ -1,7 +1,6 @@
 """Binned calibration of one outcome: the reliability table and its summaries."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from statistics import NormalDist
 from typing import Self
 
@@ -37,6 +36,16 @@ class Levels:
     def total(self) -> int:
         return int(self.n.sum())
 
+    @property
+    def errors(self) -> Floats:
+        """The sum of y - p at each level."""
+        return self.hits - self.n * self.p
+
+    @property
+    def squared_errors(self) -> Floats:
+        """The sum of (y - p)² at each level."""
+        return self.hits * (1 - 2 * self.p) + self.n * self.p**2
+
 
 @dataclass(frozen=True)
 class Bin:
@@ -55,14 +64,16 @@ class Bin:
 class Reliability:
     """The non-empty bins, and the count-weighted mean (`ece`) and largest (`mce`) of |observed - forecast|.
 
-    `ece_floor` is the ECE that a perfect forecaster would expect on these forecasts. All three are None
-    without forecasts.
+    `ece_floor` is the ECE that a perfect forecaster would expect on these forecasts. `squared_error` has
+    no such floor, so it can be compared across sample sizes, and can be negative. All are None without
+    forecasts.
     """
 
     bins: tuple[Bin, ...]
     ece: float | None
     mce: float | None
     ece_floor: float | None
+    squared_error: float | None
 
 
 def wilson(hits: int, n: int) -> tuple[float, float]:
@@ -80,24 +91,42 @@ def equal_width(bins: int) -> Floats:
     return np.arange(bins + 1) / bins
 
 
+def equal_count(levels: Levels, bins: int) -> Floats:
+    """Edges that give bins of about equal counts. Equal forecasts share a bin, so there may be fewer."""
+    before = np.cumsum(levels.n) - levels.n
+    firsts = np.searchsorted(before, np.arange(1, bins) * levels.total / bins)
+    inner = levels.p[firsts[firsts < len(levels.p)]]
+    return np.concatenate([[0.0], np.unique(inner[inner > 0]), [1.0]])
+
+
 def bin_of(p: Floats, edges: Floats) -> Ints:
     """Bins are closed on the left, and the last on both sides. Whole billionths keep 0.3 out of [0.2, 0.3)."""
     return np.searchsorted(np.rint(edges[1:-1] * _BILLION), np.rint(p * _BILLION), side="right")
 
 
 def reliability(levels: Levels, edges: Floats) -> Reliability:
-    if not levels.total:
-        return Reliability((), None, None, None)
-    index, p = bin_of(levels.p, edges), levels.p
-    n, hits, expected, variance = (
-        np.bincount(index, weights, len(edges) - 1).tolist()
-        for weights in (levels.n, levels.hits, levels.n * p, levels.n * p * (1 - p))
+    """With e = y - p and sums over each bin:
+
+    ece_floor = Σ sqrt(2/π · Σ p(1-p)) / N, and squared_error = Σ ((Σe)² - Σe²) / (n - 1) / N.
+    """
+    if not (total := levels.total):
+        return Reliability((), None, None, None, None)
+    index, expected = bin_of(levels.p, edges), levels.n * levels.p
+    n, hits, forecast, variance, squares = (
+        np.bincount(index, weights, len(edges) - 1)
+        for weights in (levels.n, levels.hits, expected, expected * (1 - levels.p), levels.squared_errors)
     )
-    bins = tuple(
-        Bin(lower, upper, int(n[k]), expected[k] / n[k], hits[k] / n[k], *wilson(int(hits[k]), int(n[k])))
-        for k, (lower, upper) in enumerate(pairwise(edges.tolist()))
-        if n[k]
+    bins = tuple(pooled(edges[k], edges[k + 1], n[k], hits[k], forecast[k]) for k in np.flatnonzero(n))
+    errors = hits - forecast
+    return Reliability(
+        bins,
+        ece=float(np.abs(errors).sum()) / total,
+        mce=max(abs(each.observed - each.forecast) for each in bins),
+        ece_floor=float(np.sqrt(2 / np.pi * variance).sum()) / total,
+        squared_error=float(((errors**2 - squares)[n > 1] / (n[n > 1] - 1)).sum()) / total,
     )
-    misses = [abs(each.observed - each.forecast) for each in bins]
-    ece = sum(each.n * miss for each, miss in zip(bins, misses, strict=True)) / levels.total
-    return Reliability(bins, ece, max(misses), float(np.sqrt(2 / np.pi * np.array(variance)).sum()) / levels.total)
+
+
+def pooled(lower: float, upper: float, n: float, hits: float, expected: float) -> Bin:
+    """The bin of `n` forecasts that sum to `expected`."""
+    return Bin(float(lower), float(upper), int(n), float(expected / n), float(hits / n), *wilson(int(hits), int(n)))

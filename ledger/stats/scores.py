@@ -34,3 +34,22 @@ def rps(p: Floats, outcome: Ints) -> Floats:
     """The ranked probability score: the mean of squared cumulative errors, leaving out the last."""
     score: Floats = np.square(_errors(p, outcome)[:, :-1].cumsum(axis=1)).mean(axis=1)
     return score
+
+
+SCORES = {"brier": brier, "log_loss": log_loss, "rps": rps}
+
+
+def by_outcome(metric: str, p: Floats) -> Floats:
+    """What each forecast would score on each outcome: a column for each."""
+    return np.column_stack([SCORES[metric](p, np.full(len(p), k)) for k in range(p.shape[1])])
+
+
+def base_rate(metric: str, counts: Ints) -> float:
+    """The mean score of always forecasting the sample's own frequencies, given how often each outcome occurred."""
+    frequencies = counts / counts.sum()
+    return float(by_outcome(metric, frequencies[None])[0] @ frequencies)
+
+
+def skill(score: float, base: float) -> float | None:
+    """1 - score / base rate's score: 0 is no better than the base rate, 1 is perfect. None if one outcome occurred."""
+    return 1 - score / base if base > 0 else None
