@@ -11,7 +11,7 @@ _STEPS = 100
 
 def usable(odds: Floats) -> Flags:
     """Every price is a number above 1, and their inverses sum to at least 1."""
-    sound = (odds > 1).all(axis=1) & np.isfinite(odds).all(axis=1)
+    sound: Flags = np.all((odds > 1) & np.isfinite(odds), axis=1)
     total: Floats = (1 / np.where(sound[:, None], odds, 1)).sum(axis=1)
     return sound & (total >= 1 - 1e-12)
 
@@ -37,7 +37,7 @@ def shin(odds: Floats) -> Floats:
 
     With π the inverses and c = π² / Σπ, each p solves (1 - z) p² + z p = c, and z makes them sum to 1.
     """
-    c = odds**-2 / (1 / odds).sum(axis=1, keepdims=True)
+    c = np.maximum(proportional(odds) / odds, np.finfo(float).tiny)
 
     def shares(z: Floats) -> tuple[Floats, Floats]:
         root = np.sqrt(z**2 + 4 * (1 - z) * c)

@@ -1,4 +1,4 @@
-"""Statistics as pure functions: no database, file, network or clock. docs/statistics.md defines each."""
+"""Statistics as pure functions: no database, file, network or clock. See docs/statistics.md."""
 
 from ledger.stats.bins import (
     Bin,

@@ -78,6 +78,8 @@ class Reliability:
 
 def wilson(hits: int, n: int) -> tuple[float, float]:
     """The 95% Wilson interval of a proportion."""
+    if not n:
+        return 0.0, 1.0
     centre = (hits + Z95**2 / 2) / (n + Z95**2)
     radius = Z95 * (hits * (n - hits) / n + Z95**2 / 4) ** 0.5 / (n + Z95**2)
     return max(centre - radius, 0.0) if hits else 0.0, min(centre + radius, 1.0) if hits < n else 1.0

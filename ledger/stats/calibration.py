@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -19,7 +19,8 @@ SLOPE_PRECISION = 0.25
 """There is enough data once a calibrated model's slope would be known to within this much."""
 
 _ALPHA = 0.05
-_STEPS = 60
+_STEPS = 200
+_FLAT = 1e-9
 
 
 def logit(p: Floats) -> Floats:
@@ -29,7 +30,8 @@ def logit(p: Floats) -> Floats:
 
 
 def expit(x: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(x / 2)
+    p: Floats = np.exp(-np.logaddexp(0, -x))
+    return p
 
 
 @dataclass(frozen=True)
@@ -49,35 +51,53 @@ class Line:
         return self.slope + Z95 * self.error
 
 
-def _information(x: Floats, weights: Floats) -> Floats:
-    weighted = weights * x
-    cross = weighted.sum()
-    return np.array([[weights.sum(), cross], [cross, (weighted * x).sum()]])
+class _Information(NamedTuple):
+    """Fisher's information about a line's `height` at `centre` and its `slope`. There, the two are uncorrelated."""
+
+    centre: float
+    height: float
+    slope: float
+
+    @classmethod
+    def of(cls, x: Floats, variances: Floats) -> Self:
+        height = float(variances.sum())
+        centre = float((variances * x).sum()) / height if height else 0.0
+        return cls(centre, height, float((variances * (x - centre) ** 2).sum()))
 
 
-def _separated(levels: Levels) -> bool:
+def _separated(x: Floats, levels: Levels) -> bool:
     """Whether a threshold parts the hits from the misses, so that the best slope is infinite."""
-    hit, missed = levels.p[levels.hits > 0], levels.p[levels.hits < levels.n]
-    return not (len(hit) and len(missed)) or hit.min() >= missed.max() or missed.min() >= hit.max()
+    hit, missed = x[levels.hits > 0], x[levels.hits < levels.n]
+    return not (len(hit) and len(missed)) or hit.min() >= missed.max() - _FLAT or missed.min() >= hit.max() - _FLAT
 
 
 def calibration_line(levels: Levels, start: Line | None = None) -> Line | None:
     """The unpenalised logistic regression of y on logit p, by Newton's method. None if it has no finite fit."""
-    if _separated(levels):
-        return None
     x, n, hits = logit(levels.p), levels.n, levels.hits
-    beta = np.array([start.intercept, start.slope] if start else [0.0, 1.0])
-    reach = 1 + np.abs(x).max()
+    if _separated(x, levels):
+        return None
+
+    def loss(line: Floats) -> float:
+        logits = line[0] + line[1] * x
+        return float((n * np.logaddexp(0, logits) - hits * logits).sum())
+
+    flat = np.array([math.log(hits.sum() / (n - hits).sum()), 0.0])
+    line = min(flat, np.array([start.intercept, start.slope] if start else [0.0, 1.0]), key=loss)
     for _ in range(_STEPS):
-        fitted = expit(beta[0] + beta[1] * x)
-        errors, information = hits - n * fitted, _information(x, n * fitted * (1 - fitted))
-        covariance = np.linalg.pinv(information, hermitian=True)
-        step = covariance @ np.array([errors.sum(), (errors * x).sum()])
-        if (size := np.abs(step).max()) < 1e-7:
-            intercept, slope = (beta + step).tolist()
-            return Line(intercept, slope, math.sqrt(covariance[1, 1])) if covariance[1, 1] > 0 else None
-        # Far from the fit a full step overshoots, so it is cut to one that the likelihood surely rewards.
-        beta += step * (math.log1p(size * reach) / (size * reach) if size * reach > 1 else 1)
+        fitted = expit(line[0] + line[1] * x)
+        errors, information = hits - n * fitted, _Information.of(x, n * fitted * (1 - fitted))
+        if not information.slope:
+            break
+        rise = errors.sum() / information.height
+        turn = (errors * (x - information.centre)).sum() / information.slope
+        step = np.array([rise - turn * information.centre, turn])
+        if (gain := rise**2 * information.height + turn**2 * information.slope) < 1e-14:
+            intercept, slope = (line + step).tolist()
+            return Line(intercept, slope, information.slope**-0.5)
+        # Far from the fit a full step can overshoot. Close to it, the loss changes by less than its rounding.
+        while gain > 1e-6 and loss(line + step) > loss(line):
+            step /= 2
+        line += step
     return None
 
 
@@ -100,17 +120,31 @@ def residuals(levels: Levels) -> Moments:
     return Moments(levels.total, float(levels.errors.sum()), float(levels.squared_errors.sum()))
 
 
-def _expected_information(levels: Levels) -> Floats:
-    p = np.clip(levels.p, FLOOR, 1 - FLOOR)
-    return _information(logit(p), levels.n * p * (1 - p))
+def _variances(levels: Levels) -> Floats:
+    """Of one outcome at each level, if the forecasts are right."""
+    return np.maximum(levels.p * (1 - levels.p), FLOOR)
 
 
 def score_test(levels: Levels) -> float:
-    """The p-value of Rao's score test that the intercept is 0 and the slope is 1."""
-    score = np.array([levels.errors.sum(), (levels.errors * logit(levels.p)).sum()])
-    information = _expected_information(levels)
-    statistic = max(float(score @ np.linalg.pinv(information, 1e-10, hermitian=True) @ score), 0.0)
-    return math.erfc(math.sqrt(statistic / 2)) if len(levels.p) == 1 else math.exp(-statistic / 2)
+    """The p-value of Rao's score test that the intercept is 0 and the slope is 1, or of the first if p never varies.
+
+    With few forecasts near 0 or 1 the statistic has a longer tail than its χ², which would reject too often.
+    So the χ² is stretched to the statistic's exact variance (Satterthwaite) wherever that is larger.
+    """
+    from scipy.special import chdtrc
+
+    if not levels.total:
+        return 1.0
+    x, variances = logit(levels.p), _variances(levels)
+    information = _Information.of(x, levels.n * variances)
+    directions = [np.full(len(x), information.height**-0.5)]
+    if np.ptp(x) > _FLAT:
+        directions.append((x - information.centre) * information.slope**-0.5)
+    statistic = sum((levels.errors * direction).sum() ** 2 for direction in directions)
+    leverage, freedom = np.square(directions).sum(axis=0), len(directions)
+    excess = (levels.n * variances * (1 - 6 * variances) * leverage**2).sum()
+    stretch = 1 + max(excess, 0) / (2 * freedom)
+    return float(chdtrc(freedom / stretch, statistic / stretch))
 
 
 @dataclass(frozen=True)
@@ -149,9 +183,7 @@ def _fault(line: Line | None) -> Literal["overconfident", "underconfident", "bia
 
 
 def _needed(levels: Levels) -> int | None:
-    if len(levels.p) < 2:
-        return None
-    (count, cross), (_, square) = _expected_information(levels)
-    if (precision := square - cross**2 / count) < 1e-9:
+    precision = _Information.of(logit(levels.p), levels.n * _variances(levels)).slope
+    if precision <= levels.total * 1e-6:
         return None
     return max(math.ceil(levels.total * (Z95 / SLOPE_PRECISION) ** 2 / precision) - levels.total, 0)

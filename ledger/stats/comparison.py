@@ -13,6 +13,9 @@ Interval = tuple[float, float] | tuple[None, None]
 
 _Z99 = 2.576
 _MOST_NEEDED = 10**7
+_FEWEST = 30
+_SURPRISES = 5
+_ROUNDING = 1e-7
 _Spread = TypeVar("_Spread", float, Floats)
 
 
@@ -69,7 +72,7 @@ def clustered(values: Floats, cluster: Ints) -> Interval:
 
 
 class Differences(NamedTuple):
-    """For each fixture, `d` is A's score minus B's, and `v` is a quarter of the square of the range that d could take."""
+    """For each fixture, `d` is A's score minus B's, and `v` is the square of half the range that d could take."""
 
     d: Floats
     v: Floats
@@ -110,25 +113,41 @@ class Comparison:
     needed: int | None
 
 
+def _fewest_for_t(sample: Moments, differences: Differences | Moments) -> float:
+    """The size from which a verdict can rest on the t interval.
+
+    Where upsets are rare, a sample that lacks them has both a wrong mean and a small variance. So the squared
+    deviations must add up to those of a few swings across a fixture's whole range.
+    """
+    if sample.n < 2 or (variance := sample.variance * sample.n) < _ROUNDING**2:
+        return math.inf
+    swing = 4 * float(differences.v.mean()) if isinstance(differences, Differences) else 0.0
+    return max(_FEWEST, _SURPRISES * swing / variance)
+
+
 def compare(differences: Differences | Moments, *, watched: bool) -> Comparison:
-    """The verdict on a `watched` record uses the sequential interval, which moments alone cannot give."""
+    """The verdict uses the sequential interval for a `watched` record, or a sample too thin for the t interval.
+
+    Moments alone cannot give that interval, so with them those cases are undecided.
+    """
     sample = differences if isinstance(differences, Moments) else Moments.of(differences.d)
     if not sample.n:
         return Comparison(0, None, None, None, None, None, "undecided", None)
     sizes = np.unique(np.geomspace(sample.n, max(_MOST_NEEDED, sample.n), 2000).round())
-    once: Interval = t_interval(sample)
-    always: Interval = (None, None)
+    low, high = t_interval(sample)
+    always: tuple[float | None, float | None] = (None, None)
     radii = np.full(len(sizes), np.inf)
     if isinstance(differences, Differences):
         radii = sequential_radius(differences.v.mean() * sizes, differences.rho) / sizes
         always = (sample.mean - float(radii[0]), sample.mean + float(radii[0]))
-    if not watched:
-        radii = (np.inf if once[1] is None else once[1] - sample.mean) * np.sqrt(sample.n / sizes)
-    settled = np.flatnonzero(radii < abs(sample.mean))
+    if not watched and high is not None:
+        shrinking = (high - sample.mean) * np.sqrt(sample.n / sizes)
+        radii = np.where(sizes >= _fewest_for_t(sample, differences), shrinking, radii)
+    settled = np.flatnonzero(np.maximum(radii, _ROUNDING) < abs(sample.mean))
     if len(settled) and not settled[0]:
-        return Comparison(sample.n, sample.mean, *once, *always, "better" if sample.mean < 0 else "worse", None)
+        return Comparison(sample.n, sample.mean, low, high, *always, "better" if sample.mean < 0 else "worse", None)
     needed = int(sizes[settled[0]]) - sample.n if len(settled) else None
-    return Comparison(sample.n, sample.mean, *once, *always, "undecided", needed)
+    return Comparison(sample.n, sample.mean, low, high, *always, "undecided", needed)
 
 
 def detectable_gap(live: Differences, backtest: Moments) -> float | None:

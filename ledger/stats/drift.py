@@ -45,11 +45,12 @@ def _log_ratios(p: Floats, outcome: Ints, faults: list[Fault]) -> Floats:
     """ln q(y) / p(y), with a row for each match and a column for each fault."""
     b, h, g = np.array(faults).T
     tilts = np.array([h, g, -h] if p.shape[1] == 3 else [h, -h])
-    powers, index = np.unique(b, return_inverse=True)
     logs = np.log(np.maximum(p, FLOOR))
-    raised = np.exp(logs[:, :, None] * powers)[:, :, index]
+    totals = np.empty((len(p), len(faults)))
+    for power in np.unique(b):
+        totals[:, b == power] = np.exp(logs * power) @ np.exp(tilts[:, b == power])
     happened = logs[np.arange(len(p)), outcome, None]
-    ratios: Floats = happened * (b - 1) + tilts[outcome] - np.log((raised * np.exp(tilts)).sum(axis=1))
+    ratios: Floats = happened * (b - 1) + tilts[outcome] - np.log(totals)
     return ratios
 
 

@@ -46,7 +46,7 @@ def by_outcome(metric: str, p: Floats) -> Floats:
 
 def base_rate(metric: str, counts: Ints) -> float:
     """The mean score of always forecasting the sample's own frequencies, given how often each outcome occurred."""
-    frequencies = counts / counts.sum()
+    frequencies = counts / max(counts.sum(), 1)
     return float(by_outcome(metric, frequencies[None])[0] @ frequencies)
 
 

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 from sklearn.calibration import calibration_curve
@@ -34,4 +36,32 @@ def test_the_floor_is_a_perfect_forecasters_mean_ece():
 
 
 def test_no_forecasts_give_nulls():
-    assert stats.reliability(stats.Levels.of([], []), stats.equal_width(5)) == stats.Reliability((), None, None, None)
+    assert stats.reliability(stats.Levels.of([], []), stats.equal_width(5)) == stats.Reliability(
+        (), None, None, None, None
+    )
+
+
+def test_ece_and_squared_error_against_their_definitions(random):
+    p = random.random(60).round(2)
+    errors = (random.random(60) < p) - p
+    groups = [errors[np.minimum(np.rint(p * 100) // 5, 19) == k] for k in range(20)]
+    products = [sum(a * b for a, b in permutations(group, 2)) / (len(group) - 1) for group in groups if len(group) > 1]
+    table = stats.reliability(stats.Levels.of(p, np.rint(errors + p)), stats.equal_width(20))
+    assert table.ece == pytest.approx(sum(abs(group.sum()) for group in groups) / 60)
+    assert table.squared_error == pytest.approx(sum(products) / 60)
+
+
+@pytest.mark.parametrize("bias", [0, 0.1])
+def test_squared_error_has_no_floor(random, bias):
+    p = random.uniform(0.2, 0.7, 64)
+    samples = (stats.Levels.of(p, random.random(64) < p + bias) for _ in range(1000))
+    found = [stats.reliability(levels, stats.equal_width(5)).squared_error for levels in samples]
+    assert np.mean(found) == pytest.approx(bias**2, abs=0.0015)
+
+
+@pytest.mark.parametrize(
+    ("p", "counts"), [(np.linspace(0.1, 0.5, 100), [25] * 4), ([0.2] * 70 + [0.4] * 30, [70, 30]), ([0.3] * 9, [9])]
+)
+def test_equal_count_bins_keep_equal_forecasts_together(p, counts):
+    levels = stats.Levels.of(p, np.zeros(len(p)))
+    assert [each.n for each in stats.reliability(levels, stats.equal_count(levels, 4)).bins] == counts

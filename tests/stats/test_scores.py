@@ -18,3 +18,12 @@ def test_against_scikit_learn(outcomes):
 
 def test_a_zero_counts_as_one_billionth():
     assert stats.log_loss(np.array([[0.0, 1.0]]), np.array([0])) == pytest.approx([9 * np.log(10)])
+
+
+@pytest.mark.parametrize(
+    ("metric", "oracle"), [("brier", metrics.d2_brier_score), ("log_loss", metrics.d2_log_loss_score)]
+)
+def test_skill_against_scikit_learn(random, metric, oracle):
+    p, y = random.dirichlet(np.ones(3), 300), random.integers(3, size=300)
+    score = stats.by_outcome(metric, p)[np.arange(300), y].mean()
+    assert stats.skill(score, stats.base_rate(metric, np.bincount(y))) == pytest.approx(oracle(y, p))
