@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING, Self, Unpack
 
 from ledger import times
-from ledger.errors import InputError, LedgerError
+from ledger.errors import InputError
 from ledger.evaluation import forecasts as listing
 from ledger.evaluation.inquiry import Inquiry
 from ledger.evaluation.selection import Filters, select
@@ -19,7 +19,7 @@ from ledger.ingest.receipts import Receipt
 from ledger.ingest.snapshots import Inputs
 from ledger.proof import scratch
 from ledger.readers import Data
-from ledger.records import Forecasts, Score, Track
+from ledger.records import Forecasts, Model, Score, Track
 from ledger.settlement import update
 from ledger.settlement.context import Context
 from ledger.store import book, chain
@@ -29,10 +29,10 @@ from ledger.store.writer import Clock, Writer
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ledger.evaluation.choices import ReportOptions
+    from ledger.evaluation.figures import Metric, Versus
     from ledger.proof.verification import Verification
     from ledger.report import Report
-
-MOST_BINS = 100
 
 
 class Ledger:
@@ -203,6 +203,19 @@ class Ledger:
         files = [reading.results(self._book, each, how) for each in data]
         return self._write(lambda writer: results.record(writer, files, source), dry_run)
 
+    def prices(
+        self,
+        *data: Data,
+        source: str,
+        closing: bool | None = None,
+        bookmaker: str | None = None,
+        dry_run: bool = False,
+        **how: Unpack[HowToRead],
+    ) -> Receipt:
+        """Records your own decimal odds. `closing` and `bookmaker` stand in for those columns."""
+        files = [reading.prices(self._book, each, how, closing, bookmaker, source) for each in data]
+        return self._write(lambda writer: results.record_prices(writer, files, source), dry_run)
+
     def rule(
         self,
         home: str,
@@ -261,15 +274,24 @@ class Ledger:
         with self._inquiry(filters) as inquiry:
             return listing.scores(inquiry)
 
-    def report(self, *, at: int | None = None, bins: int | None = None, **filters: Unpack[Filters]) -> "Report":
+    def report(self, *, at: int | None = None, **options: "Unpack[ReportOptions]") -> "Report":
         """How good and how well calibrated each series is. `at` gives it as it stood after that entry."""
-        from ledger.evaluation.evaluate import evaluate
+        from ledger.evaluation import choices, evaluate
         from ledger.report import Report
 
-        if bins is not None and not 1 <= bins <= MOST_BINS:
-            raise LedgerError(f"--bins takes a number from 1 to {MOST_BINS}.")
+        filters, chosen = choices.split(options)
         with self._inquiry(filters, at) as inquiry:
-            return Report(evaluate(inquiry, bins), inquiry.asked)
+            return Report(evaluate.evaluate(inquiry, chosen), inquiry.asked)
+
+    def compare(
+        self, a: str, b: str, *, at: int | None = None, metric: "Metric | None" = None, **filters: Unpack[Filters]
+    ) -> "Versus":
+        """Two model versions on the fixtures that both forecast. A negative difference is good for `a`."""
+        from ledger.evaluation import choices, versus
+
+        models = Model.parse(a), Model.parse(b)
+        with self._inquiry(filters | Filters(model=list(map(str, models))), at) as inquiry:
+            return versus.compare(inquiry, choices.Choices(metric=metric), *models)
 
     # Upkeep.
 

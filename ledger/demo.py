@@ -17,7 +17,7 @@ from ledger import Ledger, LedgerError
 
 LEDGER = "demo.db"
 LEAGUE = "Fictional League"
-SOURCE = "fictional-results"
+SOURCE, BOOKMAKER = "fictional-feed", "fictional bookmaker"
 CLUBS = [
     f"{tree} {suffix}"
     for tree in ("Alder", "Birch", "Cedar", "Elm", "Hazel", "Larch", "Maple", "Rowan", "Willow", "Yew")
@@ -54,7 +54,7 @@ class Match:
 
 def _season(year: int, random: np.random.Generator) -> Iterator[list[Match]]:
     """A double round robin, one round each Saturday."""
-    attack, defence = random.normal(0, 0.25, (2, len(CLUBS)))
+    attack, defence = np.linspace(-0.38, 0.38, len(CLUBS)) + random.normal(0, 0.12, (2, len(CLUBS)))
     august = datetime(year, 8, 8, 15, tzinfo=UTC)
     first, rounds = august + timedelta(days=(5 - august.weekday()) % 7), len(CLUBS) - 1
     for week in range(2 * rounds):
@@ -79,21 +79,32 @@ def _forecasts(matches: list[Match], random: np.random.Generator, *, live: bool)
     """`steady` sees the true rates through a little noise. `bold` exaggerates, and its backtest peeked."""
     for match in matches:
         steady = match.rates + random.normal(0, 0.08, 2)
-        peek = 0 if live else 0.09 * (match.goals - np.exp(match.rates))
+        peek = 0 if live else 0.12 * (match.goals - np.exp(match.rates))
         bold = 0.22 + 1.5 * (match.rates + random.normal(0, 0.15, 2) - 0.22) + peek
         for model, rates in (("steady@1", steady), ("bold@1", bold)):
             yield match.listing() | {"model": model} | _chances(rates)
 
 
+def _prices(matches: list[Match], random: np.random.Generator) -> Iterator[dict[str, Any]]:
+    """A bookmaker with a margin of 4%, who knows more at kickoff than the day before."""
+    for match in matches:
+        for closing, noise, ahead in ((False, 0.09, timedelta(days=1)), (True, 0.04, timedelta(minutes=1))):
+            chances = _chances(match.rates + random.normal(0, noise, 2))
+            chances["p_under25"] = 1 - chances["p_over25"]
+            odds = {f"odds{column[1:]}": round(max(1 / (1.04 * p), 1.01), 2) for column, p in chances.items()}
+            yield match.listing() | odds | {"closing": closing, "quoted_at": match.kickoff - ahead}
+
+
 def fill(book: Ledger) -> None:
     """Plays the three seasons into a new simulated ledger."""
-    random = np.random.default_rng(2024)
+    random = np.random.default_rng(1)
     book.add_source(SOURCE)
     known: list[dict[str, Any]] = []
     for year in BACKTEST_YEARS:
         matches = [match for week in _season(year, random) for match in week]
         known += [match.result(year) for match in matches]
         book.backtest(_forecasts(matches, random, live=False))
+        book.prices(_prices(matches, random), source=SOURCE, bookmaker=BOOKMAKER)
     book.results(known, source=SOURCE)
     for matches in _season(LIVE_YEAR, random):
         book.set_clock(matches[0].kickoff - timedelta(days=1))
@@ -101,6 +112,7 @@ def fill(book: Ledger) -> None:
         book.set_clock(matches[0].kickoff + timedelta(days=2))
         known += [match.result(LIVE_YEAR) for match in matches]
         book.results(known[-len(matches) :], source=SOURCE)
+        book.prices(_prices(matches, random), source=SOURCE, bookmaker=BOOKMAKER)
 
 
 def run(folder: str | os.PathLike[str] = "demo") -> Path:

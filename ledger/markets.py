@@ -27,7 +27,8 @@ class Market:
 
     `outcome` takes columns of home and away goals, and gives each match's index into `outcomes`.
     The goals are those of `settles_on`; a tie's winner counts as 1-0 or 0-1. The outcomes of a
-    `sided` market run from the home side's to the away side's.
+    `sided` market run from the home side's to the away side's; in a `handicapped` one they are
+    another bet when the sides are exchanged. Paper bets are made on the markets that are `backed`.
     """
 
     name: str
@@ -36,6 +37,16 @@ class Market:
     outcome: Callable[[Ints, Ints], Ints] = field(compare=False, repr=False)
     settles_on: Literal["full_time", "half_time", "winner"] = "full_time"
     sided: bool = False
+    handicapped: bool = False
+    backed: bool = False
+
+    @property
+    def ordered(self) -> bool:
+        """Whether its outcomes are two or three in a row, as all but the correct score's are."""
+        return bool(self.outcomes)
+
+    def name_of(self, outcome: int, home_goals: int, away_goals: int) -> str:
+        return self.outcomes[outcome] if self.ordered else f"{home_goals}-{away_goals}"
 
     @property
     def calibrated(self) -> tuple[str, ...]:
@@ -61,6 +72,7 @@ def _total(line: float) -> Market:
         ("over", "under"),
         f"Total goals {_NINETY}, over or under {line:g}{_push_clause(line)}",
         lambda home, away: _two_way(home + away - line),
+        backed=not line.is_integer(),
     )
 
 
@@ -71,6 +83,7 @@ def _handicap(line: float) -> Market:
         f"Which side leads {_NINETY}, with {line:+g} added to the home side's goals{_push_clause(line)}",
         lambda home, away: _two_way(home + line - away),
         sided=True,
+        handicapped=bool(line),
     )
 
 
@@ -81,7 +94,7 @@ def _push_clause(line: float) -> str:
 _FIXED = {
     market.name: market
     for market in (
-        Market("1x2", ("home", "draw", "away"), f"The result {_NINETY}", _three_way, sided=True),
+        Market("1x2", ("home", "draw", "away"), f"The result {_NINETY}", _three_way, sided=True, backed=True),
         Market("btts", ("yes", "no"), f"Both teams have scored {_NINETY}", _both_score),
         Market("ht_1x2", ("home", "draw", "away"), "The result at half time", _three_way, "half_time", sided=True),
         Market(

@@ -106,3 +106,15 @@ def history(book: "Ledger", data: str, inputs: tuple[str, ...], no_inputs: bool,
 def results(book: "Ledger", files: tuple[str, ...], **arguments: Any) -> None:
     """Record fixtures, results and prices, and settle forecasts."""
     record(book.results, *files, **arguments)
+
+
+@main.command(epilog=example("prices odds.csv --source my-feed --bookmaker pinnacle --closing"))
+@click.argument("files", metavar="FILE...", type=FILE, nargs=-1, required=True)
+@click.option("--source", metavar="NAME", required=True, help="An authorised source.")
+@click.option("--bookmaker", metavar="NAME", help="Whose prices they are, unless a column says. By default the source.")
+@click.option("--closing/--pre-closing", default=None, help="Which prices they are, unless a column says.")
+@reading_options
+@with_ledger
+def prices(book: "Ledger", files: tuple[str, ...], **arguments: Any) -> None:
+    """Record decimal odds from your own files."""
+    record(book.prices, *files, **arguments)

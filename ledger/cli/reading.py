@@ -14,8 +14,13 @@ if TYPE_CHECKING:
 _TRACKS = click.Choice(["prospective", "claimed", "backtest"])
 _STATES = click.Choice(["retracted", "late", "superseded", "void", "disputed", "scored", "overdue", "pending"])
 
+_model_option = click.option(
+    "--model", metavar="NAME[@VERSION]", multiple=True, help="Only this model. May be repeated."
+)
+_metric_option = click.option(
+    "--metric", type=click.Choice(["rps", "brier", "log_loss"]), help="The score to compare by."
+)
 filter_options = options(
-    click.option("--model", metavar="NAME[@VERSION]", multiple=True, help="Only this model. May be repeated."),
     click.option("--market", metavar="MARKET", multiple=True, help="Only this market, such as 1x2 or ou2.5."),
     click.option("--track", type=_TRACKS, help="Only this track."),
     click.option("--competition", metavar="NAME", multiple=True, help="Only this competition."),
@@ -26,6 +31,7 @@ filter_options = options(
 
 
 @main.command("list", epilog=example("list --model poisson@1 --state overdue"))
+@_model_option
 @filter_options
 @click.option("--state", type=_STATES, help="Only forecasts in this state.")
 @click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
@@ -60,14 +66,30 @@ def _cells(forecast: "Forecast") -> tuple[object, ...]:
 
 
 @main.command(epilog=example("report", "report --format json --model poisson --since 2025-08-01"))
+@_model_option
 @filter_options
 @click.option("--format", "form", type=click.Choice(["html", "md", "json"]), help="By default html, or as --out ends.")
 @click.option("--out", type=click.Path(dir_okay=False), help="The file to write. HTML goes to reports/ by default.")
 @click.option("--bins", type=int, help="Bins of the reliability table. By default 10, or 5 under 100 forecasts.")
+@click.option("--equal-count", is_flag=True, help="Bins of equal count, not equal width.")
+@click.option("--by", type=click.Choice(["competition", "season", "month", "lead"]), help="Calibrate each such slice.")
+@_metric_option
+@click.option("--benchmark", metavar="BOOKMAKER", help="By default the first of pinnacle, betfair and average.")
+@click.option("--devig", type=click.Choice(["shin", "proportional", "power"]), help="How to remove the margin.")
+@click.option("--edge", type=float, help="The expected value above which a paper bet is made. By default 0.05.")
+@click.option("--figures", metavar="DIR", type=click.Path(file_okay=False), help="Also save the plots, as PNG and SVG.")
 @click.option("--show-sql", is_flag=True, help="Print the queries behind the figures, in place of the report.")
 @json_option
 @with_ledger
-def report(book: "Ledger", form: str | None, out: str | None, show_sql: bool, as_json: bool, **choices: Any) -> None:
+def report(
+    book: "Ledger",
+    form: str | None,
+    out: str | None,
+    figures: str | None,
+    show_sql: bool,
+    as_json: bool,
+    **choices: Any,
+) -> None:
     """Report how good and how well calibrated the forecasts are."""
     made, form = book.report(**choices), "json" if as_json else form
     if show_sql:
@@ -76,3 +98,25 @@ def report(book: "Ledger", form: str | None, out: str | None, show_sql: bool, as
         output.document(made.render(form))
     if out is not None or not (show_sql or form in ("md", "json")):
         output.say(f"Wrote {made.save(out or 'reports/report.html', form)}")
+    if figures is not None:
+        saved = [path for kind in ("png", "svg") for path in made.save_figures(figures, kind)]
+        output.say(f"Wrote {len(saved)} files to {figures}")
+
+
+@main.command(epilog=example("compare poisson@2 poisson@1 --market 1x2"))
+@click.argument("a", metavar="A")
+@click.argument("b", metavar="B")
+@filter_options
+@_metric_option
+@json_option
+@with_ledger
+def compare(book: "Ledger", a: str, b: str, as_json: bool, **choices: Any) -> None:
+    """Compare two model versions on the fixtures that both forecast.
+
+    The difference is A minus B, so negative is good for A. By default it is on 1x2, and on the most
+    trusted track that they share.
+    """
+    from dataclasses import asdict
+
+    found = book.compare(a, b, **choices)
+    output.json_value(asdict(found) | {"simulated": book.simulated})

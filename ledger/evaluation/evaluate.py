@@ -1,42 +1,107 @@
 """A report's figures, put together."""
 
+from collections import Counter
+
+import sqlalchemy as sa
+
 from ledger import stats, times
-from ledger.evaluation.figures import About, Calibration, Figures, SeriesFigures
-from ledger.evaluation.inquiry import Inquiry
-from ledger.evaluation.levels import levels
+from ledger.evaluation import calibration, calls, gaps, market, versus
+from ledger.evaluation.benchmark import Benchmarks
+from ledger.evaluation.calibration import Binning
+from ledger.evaluation.choices import Choices
+from ledger.evaluation.drift import drift
+from ledger.evaluation.figures import About, Figures, Method, SeriesFigures, Slice
+from ledger.evaluation.inquiry import Inquiry, number
+from ledger.evaluation.samples import sample
 from ledger.evaluation.selection import Series
-from ledger.evaluation.tallies import Tally, tallies
-from ledger.markets import ONE
-from ledger.records import State
-from ledger.store import chain
+from ledger.evaluation.tallies import Tally, slice_name, slicings, tallies
+from ledger.records import State, Track
+from ledger.store import chain, schema
 
 
-def evaluate(inquiry: Inquiry, bins: int | None) -> Figures:
+def evaluate(inquiry: Inquiry, choices: Choices) -> Figures:
     charter, head = chain.charter(inquiry.context.session), chain.head(inquiry.context.session)
-    about = About(charter.id, head.number, head.hash, charter.simulated, times.iso(head.recorded_at))
-    found = tallies(inquiry)
+    found, benchmarks, moved = tallies(inquiry), Benchmarks(inquiry, choices), _moved(inquiry)
+    present = [each for each in inquiry.selection.series if each.id in found]
     return Figures(
-        about, tuple(_series(inquiry, s, found[s.id], bins) for s in inquiry.selection.series if s.id in found)
+        About(charter.id, head.number, head.hash, charter.simulated, times.iso(head.recorded_at)),
+        Method(inquiry.selection.given, choices.benchmark, choices.devig, choices.edge, choices.by),
+        tuple(_series(inquiry, choices, each, found[each.id], benchmarks, moved[each.id]) for each in present),
+        tuple(gaps.gaps(inquiry, choices, found, benchmarks)),
+        tuple(versus.with_predecessors(inquiry, choices, found)),
     )
 
 
-def _series(inquiry: Inquiry, series: Series, tally: Tally, bins: int | None) -> SeriesFigures:
-    n = tally.states[State.SCORED]
-    bins = bins or stats.default_bins(n)
-    calibration = {}
-    for position, outcome in enumerate(series.market.calibrated):
-        table = stats.reliability(levels(inquiry, series, position, n, bins), stats.equal_width(bins))
-        calibration[outcome] = Calibration(table.ece, table.mce, table.ece_floor, table.bins)
-    brier, log_loss, rps = (tally.scores[name] / n / ONE if n else None for name in ("brier", "log_loss", "rps"))
+def _series(
+    inquiry: Inquiry, choices: Choices, series: Series, tally: Tally, benchmarks: Benchmarks, moved: int
+) -> SeriesFigures:
+    sums, metric, benchmark = tally.sums, choices.metric_of(series.market), benchmarks.of(series.market)
+    live = series.track is not Track.BACKTEST and series.market.ordered
+    # Only these need more than aggregates.
+    forecasts = sample(inquiry, series) if live or benchmark else None
+    watched = drift(series.market, forecasts) if live and forecasts else None
+    binning = Binning.of(choices, sums.n)
+    levels = calibration.levels(inquiry, series, sums.n, binning.bins)
+    lines = list(map(stats.calibration_line, levels))
     return SeriesFigures(
-        *(series.model.name, series.model.version, series.market.name, series.market.definition),
-        *(series.track.value, series.private, times.iso(min(tally.kickoffs)), times.iso(max(tally.kickoffs))),
-        {"recorded": sum(tally.states.values())} | {str(state): count for state, count in tally.states.items()},
-        tally.leaks,
-        tally.impossible,
-        brier,
-        log_loss,
-        rps,
-        f"{bins} bins of equal width",
-        calibration,
+        model=series.model.name,
+        version=series.model.version,
+        market=series.market.name,
+        definition=series.market.definition,
+        track=series.track.value,
+        private=series.private,
+        first_kickoff=times.iso(min(tally.kickoffs)),
+        last_kickoff=times.iso(max(tally.kickoffs)),
+        counts={"recorded": sum(tally.states.values())} | {str(state): n for state, n in tally.states.items()},
+        witnessed=0,
+        leaks=tally.leaks,
+        impossible=sums.impossible,
+        moved=moved,
+        metric=metric,
+        **vars(sums.scores(series.market)),
+        skill=sums.skill(series.market, metric),
+        baseline=sums.baseline(series.market),
+        vs_baseline=versus.with_base_rate(inquiry, series, sums, metric, forecasts if live else None),
+        binning=str(binning),
+        rounded=sums.n > calibration.EXACT_UP_TO,
+        calibration={
+            outcome: calibration.calibration(pools, line, binning)
+            for outcome, pools, line in zip(series.market.calibrated, levels, lines, strict=True)
+        },
+        judgement=stats.judge(levels, lines, watched.alarm if watched else None),
+        confident=calibration.confident(levels),
+        worst=calls.extremes(inquiry, series, worst=True),
+        best=calls.extremes(inquiry, series, worst=False),
+        slices={by: _slices(inquiry, choices, series, tally, by) for by in slicings(series)},
+        vs_market=market.versus_market(series, metric, forecasts, benchmark) if forecasts and benchmark else None,
+        value=market.value(series, forecasts, benchmark, choices.edge) if forecasts and benchmark else None,
+        drift=watched,
     )
+
+
+def _slices(inquiry: Inquiry, choices: Choices, series: Series, tally: Tally, by: str) -> tuple[Slice, ...]:
+    calibrated = calibration.by_slice(inquiry, series, tally.sums.n, choices, by) if by == choices.by else {}
+    return tuple(
+        Slice(
+            name=slice_name(by, key),
+            n=sums.n,
+            **vars(sums.scores(series.market)),
+            skill=sums.skill(series.market, choices.metric_of(series.market)),
+            bias=sums.bias(series.market),
+            calibration=calibrated.get(key),
+        )
+        for key, sums in tally.slices.get(by, {}).items()
+    )
+
+
+def _moved(inquiry: Inquiry) -> Counter[int]:
+    """By series, the scored forecasts whose match was played more than three days from its listed day."""
+    s, p = schema.standings.c, schema.placements.c
+    here = (s.fixture == p.fixture) & (s.listing == p.listing) & ((p.entry == number(0)) | (p.entry == s.entry))
+    statement = (
+        sa.select(s.series, sa.func.count())
+        .join_from(schema.placements, schema.standings, here)
+        .where(p.moved == number(1), s.series.in_(inquiry.selection.ids), s.state == number(State.SCORED))
+        .group_by(s.series)
+    )
+    return Counter(dict(inquiry.rows("Forecasts of moved matches", inquiry.selection.narrow(statement, s.fixture))))

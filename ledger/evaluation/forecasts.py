@@ -97,7 +97,7 @@ def _statement(inquiry: Inquiry, state: str | None) -> Select:
         .join(schema.series, _s.id == _v.series)
         .join(schema.entries, schema.entries.c.number == _v.entry)
         .outerjoin(schema.digests, schema.digests.c.id == _f.snapshot)
-        .where(_v.series.in_([each.id for each in inquiry.selection.series]))
+        .where(_v.series.in_(inquiry.selection.ids))
         .order_by(_l.kickoff, *in_byte_order(_l.home, _l.away, _l.competition, _s.model, _s.version, _s.market))
         .order_by(_v.made_at, _v.entry)
     )
@@ -113,7 +113,7 @@ def scores(inquiry: Inquiry) -> "pd.DataFrame":
     import pandas as pd
 
     view = sa.table("scored_forecasts", sa.column("series"), sa.column("fixture"))
-    chosen = view.c.series.in_([each.id for each in inquiry.selection.series])
+    chosen = view.c.series.in_(inquiry.selection.ids)
     statement = inquiry.selection.narrow(sa.select(sa.text("*")).select_from(view).where(chosen), view.c.fixture)
     with inquiry.context.session.run(statement) as result:
         frame = pd.DataFrame.from_records(result.cursor.fetchall(), columns=list(result.keys()))

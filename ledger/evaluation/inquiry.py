@@ -6,10 +6,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from ledger.columns import Ints
-from ledger.evaluation.selection import Selection
+from ledger.evaluation.selection import Selection, Series
 from ledger.records import State
 from ledger.settlement.context import Context
 from ledger.store.database import Select
+from ledger.store.schema import standings
+from ledger.text import printable
 from ledger.times import HOUR
 
 OVERDUE_AFTER = 72 * HOUR
@@ -27,7 +29,7 @@ class Query:
     def __str__(self) -> str:
         dialect = self.dialect(paramstyle="named")  # type: ignore[call-arg]
         sql = self.statement.params(self.parameters).compile(dialect=dialect, compile_kwargs={"literal_binds": True})
-        return f"-- {self.purpose}\n{sql};"
+        return f"-- {printable(self.purpose)}\n{sql};"
 
 
 @dataclass(frozen=True)
@@ -65,3 +67,8 @@ def total(value: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:
 
 def count_where(condition: sa.ColumnElement[bool]) -> sa.ColumnElement[int]:
     return sa.func.count().filter(condition)
+
+
+def scored(series: Series) -> sa.ColumnElement[bool]:
+    """Picks a series' scored forecasts from `standings`."""
+    return (standings.c.series == number(series.id)) & (standings.c.state == number(State.SCORED))

@@ -39,15 +39,23 @@ class Series(NamedTuple):
     track: Track
     private: bool
 
+    def __str__(self) -> str:
+        return f"{self.model} {self.market.name} {self.track}{' (private)' if self.private else ''}"
+
 
 @dataclass(frozen=True)
 class Selection:
     """Filters, resolved against a ledger. `competitions` are as the table `fixtures` names them."""
 
     series: list[Series]
-    competitions: list[str] | None = None
-    since: int | None = None
-    until: int | None = None
+    competitions: list[str] | None
+    since: int | None
+    until: int | None
+    given: dict[str, str]
+
+    @property
+    def ids(self) -> list[int]:
+        return [each.id for each in self.series]
 
     def conditions(self) -> list[sa.ColumnElement[bool]]:
         """The filters on `fixtures`."""
@@ -63,7 +71,9 @@ class Selection:
         conditions = self.conditions()
         if not conditions:
             return statement
-        return statement.where(sa.exists().where(schema.fixtures.c.id == fixture, *conditions))
+        return statement.where(
+            sa.exists().where(schema.fixtures.c.id == fixture, *conditions).correlate_except(schema.fixtures)
+        )
 
 
 def every_series(context: Context) -> list[Series]:
@@ -93,7 +103,8 @@ def select(context: Context, filters: Filters) -> Selection:
     since, until = (None if day is None else times.to_day(day) for day in (filters.get("since"), filters.get("until")))
     if since is not None and until is not None and since > until:
         raise LedgerError("--since is after --until. Swap them.")
-    return Selection(series, _competitions(context, _several(filters.get("competition"))), since, until)
+    given = {name: ", ".join(v) if isinstance(v, list | tuple) else str(v) for name, v in sorted(filters.items()) if v}
+    return Selection(series, _competitions(context, _several(filters.get("competition"))), since, until, given)
 
 
 def _several(value: str | Sequence[str] | None) -> list[str]:

@@ -55,3 +55,8 @@ def forecasts(book: Book, data: Data, track: Track, model: str | None, how: HowT
 def results(book: Book, data: Data, how: HowToRead) -> Results:
     with _options(book, how) as options:
         return readers.read_results(data, options)
+
+
+def prices(book: Book, data: Data, how: HowToRead, closing: bool | None, bookmaker: str | None, source: str) -> Results:
+    with _options(book, how) as options:
+        return readers.read_prices(data, options, closing=closing, bookmaker=bookmaker, otherwise=source)

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ledger import times
-from ledger.errors import InputError, Problem
+from ledger.errors import InputError, LedgerError, Problem
 from ledger.identity.meetings import NEAR_DAYS
 from ledger.ingest import aliases, prices, sources
 from ledger.ingest.receipts import Receipt
@@ -43,14 +43,25 @@ _SAME_FILE = sa.select(schema.entries.c.number, schema.entries.c.facts).where(
 _FORECAST_ON = sa.select(_l.competition, _l.home, _l.away, _l.day).where(among(_l.day, "days"), _l.source == "")
 
 
-def record(writer: Writer, files: Sequence[Results], source: str) -> Receipt:
-    """Appends one entry for each file that says anything new."""
+def record_prices(writer: Writer, files: Sequence[Results], source: str) -> Receipt:
+    """For files of prices alone."""
     source = sources.authorised(writer.session, source)
-    new: list[Result] = []
-    entry, quoted = None, 0
-    for file in files:
-        number, results, count = _record(writer, file, source)
-        entry, new, quoted = number or entry, new + results, quoted + count
+    entry, _, quoted = _record_all(writer, files, source)
+    unchanged, first = sum(len(file.prices) for file in files) - quoted, files[0].prices[0]
+    odds = ", ".join(f"{each / 1000:g}" for each in first.odds)
+    return Receipt(
+        entry,
+        f"{counted(quoted, 'price set')} from {source}, {unchanged:,} unchanged",
+        recorded=quoted,
+        unchanged=unchanged,
+        first=f"{first.listing}: {first.bookmaker}'s {'' if first.closing else 'pre-'}closing {first.market} {odds}",
+        readings=tuple(file.reading for file in files),
+    )
+
+
+def record(writer: Writer, files: Sequence[Results], source: str) -> Receipt:
+    source = sources.authorised(writer.session, source)
+    entry, new, quoted = _record_all(writer, files, source)
     notes = aliases.infer(writer, [result.listing for result in new], source)
     recorded = sum(result.score is not None for result in new)
     unchanged = sum(result.score is not None for file in files for result in file.results) - recorded
@@ -75,8 +86,15 @@ def _unsettled(writer: Writer, files: Sequence[Results]) -> tuple[suggestions.Un
     return tuple(suggestions.suggest(context, waiting))
 
 
+def _record_all(writer: Writer, files: Sequence[Results], source: str) -> tuple[int | None, list[Result], int]:
+    """Appends an entry for each file that says anything new. Gives the last, the new rows and the new price sets."""
+    if not files:
+        raise LedgerError("Give at least one file.")
+    entries, new, quoted = zip(*(_record(writer, file, source) for file in files), strict=True)
+    return max(filter(None, entries), default=None), [row for rows in new for row in rows], sum(quoted)
+
+
 def _record(writer: Writer, file: Results, source: str) -> tuple[int | None, list[Result], int]:
-    """The file's entry, its new rows, and how many new price sets it had."""
     session, context = writer.session, Context.of(writer)
     _check(writer, context, file, source)
     listed = list(dict.fromkeys(row.listing for rows in (file.results, file.prices) for row in rows))

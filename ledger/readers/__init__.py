@@ -5,10 +5,11 @@ from ledger.readers import headers, providers
 from ledger.readers.document import Data, Document
 from ledger.readers.forecasts import forecasts_in
 from ledger.readers.options import ReadOptions, Units
+from ledger.readers.prices import prices_in
 from ledger.readers.results import results_in
 from ledger.records import Forecasts, Model, Results
 
-__all__ = ["Data", "ReadOptions", "Units", "read_forecasts", "read_results"]
+__all__ = ["Data", "ReadOptions", "Units", "read_forecasts", "read_prices", "read_results"]
 
 
 def read_forecasts(
@@ -31,6 +32,18 @@ def read_results(data: Data, options: ReadOptions) -> Results:
     document = Document(data, options)
     provider = providers.of_results(document)
     return provider.read(document, options) if provider else results_in(document.table, document.sha256, options)
+
+
+def read_prices(
+    data: Data, options: ReadOptions, *, closing: bool | None, bookmaker: str | None, otherwise: str
+) -> Results:
+    """The odds in a user's own file. `closing` and `bookmaker` override those columns; `otherwise` names the rest."""
+    document = Document(data, options)
+    if not headers.has_probabilities(options.mapping.values()) and providers.of_results(document):
+        raise InputError(document.origin, "it is a provider's file. `results` records it, with any prices in it.")
+    return prices_in(
+        document.table, document.sha256, options, closing=closing, bookmaker=bookmaker, otherwise=otherwise
+    )
 
 
 def _refuse_results(document: Document, options: ReadOptions) -> None:

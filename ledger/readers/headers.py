@@ -51,6 +51,9 @@ _FIELDS = {
     "pen_score": "pen score",
     "status": "status, match status",
     "winner": "winner",
+    "bookmaker": "bookmaker, bookie, book, sportsbook",
+    "closing": "closing, is closing",
+    "quoted_at": "quoted at, quote time, price time, odds time, captured at, last update",
 }
 
 # Each of these may also have one of the `_CHANCE` words. `home` alone is a team, as `_FIELDS` comes first.

@@ -16,6 +16,7 @@ from ledger.readers.fields import Fields
 from ledger.readers.kickoffs import Calendar
 from ledger.readers.listings import read_listings
 from ledger.readers.options import ReadOptions
+from ledger.readers.prices import HIGHEST_ODDS, LOWEST_ODDS
 from ledger.readers.scores import gather, read_scores, require_rows
 from ledger.readers.table import Column, Table
 from ledger.records import Listing, Price, Result, Results, Score, Status
@@ -44,7 +45,6 @@ _HEADERS = {
 # A price's header is the bookmaker, then C if it is the closing price, then the outcome.
 _BOOKMAKERS = {"pinnacle": ("ps", "p"), "betfair": ("bfe",), "average": ("avg", "bbav"), "bet365": ("b365",)}
 _OUTCOMES = {"1x2": ("h", "d", "a"), "ou2.5": (">2.5", "<2.5")}
-_HIGHEST_ODDS = 10**6
 
 _PLAYED_INTO_AUGUST_2020 = ("I1", "SP2")
 _PLAY_OFFS_FROM = {"USA": (10, 15)}
@@ -137,7 +137,7 @@ def _price_headers(columns: dict[str, Column]) -> Iterator[tuple[tuple[str, str,
 
 def _prices(fields: Fields, listings: list[Listing], key: tuple[str, str, bool], headers: list[str]) -> Iterator[Price]:
     odds = np.column_stack([fields.columns[header].numbers.values for header in headers])
-    rows = np.flatnonzero(((odds >= 1.001) & (odds < _HIGHEST_ODDS)).all(axis=1))
+    rows = np.flatnonzero(((odds >= LOWEST_ODDS) & (odds < HIGHEST_ODDS)).all(axis=1))
     thousandths = np.rint(odds[rows] * 1000).astype(np.int64)
     for row, quote in zip(rows.tolist(), thousandths.tolist(), strict=True):
         yield Price(listings[row], *key, tuple(quote))

@@ -1,0 +1,115 @@
+"""A series' forecasts pooled by probability in SQL, and the calibration that follows from them."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+
+from ledger import stats
+from ledger.columns import Floats
+from ledger.evaluation.choices import Choices
+from ledger.evaluation.figures import Calibration
+from ledger.evaluation.inquiry import Inquiry, count_where, number, scored, total
+from ledger.evaluation.selection import Series
+from ledger.evaluation.tallies import SLICE_KEYS
+from ledger.markets import ONE
+from ledger.stats import Bin, Levels, Line
+from ledger.store import schema
+from ledger.store.database import Select
+
+EXACT_UP_TO = 50_000
+"""A larger series is pooled by the first four decimals of p, each pool standing at its mean."""
+
+CONFIDENT = 0.7
+
+_POOL = ONE // 10_000
+
+_s = schema.standings.c
+
+
+class Binning(NamedTuple):
+    bins: int
+    equal_count: bool
+
+    @classmethod
+    def of(cls, choices: Choices, size: int) -> "Binning":
+        return cls(choices.bins or stats.default_bins(size), choices.equal_count)
+
+    def edges(self, levels: Levels) -> Floats:
+        return stats.equal_count(levels, self.bins) if self.equal_count else stats.equal_width(self.bins)
+
+    def __str__(self) -> str:
+        return f"{self.bins} bins of equal {'count' if self.equal_count else 'width'}"
+
+
+def _pooled(position: int, size: int, bins: int, *first: sa.ColumnElement[object]) -> Select:
+    p = _s[f"p{position + 1}"]
+    # The bin is part of the key, so that no pool straddles an edge.
+    key = [p] if size <= EXACT_UP_TO else [p // number(_POOL), p * number(bins) // number(ONE)]
+    sums = total(p).label("p"), sa.func.count().label("n"), count_where(_s.outcome == number(position)).label("hits")
+    return sa.select(*first, *sums).select_from(schema.standings).group_by(*first, *key).order_by(*first, *key)
+
+
+def levels(inquiry: Inquiry, series: Series, size: int, bins: int) -> list[Levels]:
+    """One for each calibrated outcome of a series of that size."""
+    found = []
+    for position, outcome in enumerate(series.market.calibrated):
+        statement = inquiry.selection.narrow(_pooled(position, size, bins).where(scored(series)), _s.fixture)
+        pools = inquiry.numbers(f"{series}: forecasts of {outcome}, pooled by probability", statement)
+        found.append(Levels(pools["p"] / pools["n"] / ONE, pools["n"], pools["hits"]))
+    return found
+
+
+def by_slice(
+    inquiry: Inquiry, series: Series, size: int, choices: Choices, by: str
+) -> dict[object, dict[str, Calibration]]:
+    found: dict[object, dict[str, Calibration]] = {}
+    for position, outcome in enumerate(series.market.calibrated):
+        statement = (
+            _pooled(position, size, Binning.of(choices, size).bins, SLICE_KEYS[by])
+            .join(schema.fixtures, schema.fixtures.c.id == _s.fixture)
+            .where(scored(series), *inquiry.selection.conditions())
+        )
+        rows = inquiry.rows(f"{series}: forecasts of {outcome}, pooled by {by} and probability", statement)
+        for key, pools in groupby(rows, lambda row: row[0]):
+            p, n, hits = np.array([pool[1:] for pool in pools], np.int64).T
+            each = Levels(p / n / ONE, n, hits)
+            figures = calibration(each, stats.calibration_line(each), Binning.of(choices, each.total))
+            found.setdefault(key, {})[outcome] = figures
+    return found
+
+
+def calibration(levels: Levels, line: Line | None, binning: Binning) -> Calibration:
+    table, corp = stats.reliability(levels, binning.edges(levels)), stats.corp(levels)
+    return Calibration(
+        ece=table.ece,
+        mce=table.mce,
+        ece_floor=table.ece_floor,
+        squared_error=table.squared_error,
+        bias=stats.residuals(levels).mean if levels.total else None,
+        mcb=corp.mcb if corp else None,
+        dsc=corp.dsc if corp else None,
+        unc=corp.unc if corp else None,
+        auc=stats.auc(levels),
+        slope=line.slope if line else None,
+        slope_low=line.low if line else None,
+        slope_high=line.high if line else None,
+        intercept=line.intercept if line else None,
+        z=stats.spiegelhalter(levels),
+        bins=table.bins,
+        corp=corp,
+    )
+
+
+def confident(outcomes: Sequence[Levels]) -> Bin | None:
+    """The outcomes that were given `CONFIDENT` or more. A forecast has at most one."""
+    sides = [(each.p, each.n, each.hits) for each in outcomes]
+    if len(sides) == 1:
+        sides += [(1 - p, n, n - hits) for p, n, hits in sides]
+    n = hits = expected = 0
+    for p, count, came_true in sides:
+        sure = np.round(p, 9) >= CONFIDENT
+        n, hits, expected = n + count[sure].sum(), hits + came_true[sure].sum(), expected + (count * p)[sure].sum()
+    return stats.pooled(CONFIDENT, 1, n, hits, expected) if n else None
