@@ -103,4 +103,5 @@ def test_degenerate_records_give_strict_json(book, scores, p):
         settle(book, *(result(score, home=f"Home {n}") for n, score in enumerate(scores)))
     found = book.report(by="month").to_dict()["series"][0]
     assert (found["brier"] is None, found["skill"] is None) == (not scores, len(set(scores)) < 2)
-    assert (found["calibration"]["home"]["slope"], found["judgement"]["verdict"]) == (None, "too few")
+    assert found["calibration"]["home"]["slope"] is None
+    assert found["judgement"]["verdict"] == ("miscalibrated" if found["impossible"] else "too few")
