@@ -1,9 +1,10 @@
 """Figures as JSON, Markdown and HTML. Nothing here computes a statistic."""
 
+import html
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,10 @@ from ledger.evaluation.figures import Figures
 from ledger.evaluation.inquiry import Query
 
 FORMATS = {".html": "html", ".htm": "html", ".md": "md", ".json": "json"}
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {each.name: getattr(value, each.name) for each in fields(value) if each.metadata.get("json", True)}
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Report:
         return found
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self.figures), indent=2, allow_nan=False) + "\n"
+        return json.dumps(self.figures, indent=2, allow_nan=False, default=_fields) + "\n"
 
     def to_markdown(self) -> str:
         from ledger.report import pages
@@ -37,6 +42,19 @@ class Report:
         from ledger.report import pages
 
         return pages.html(self.figures)
+
+    def _repr_html_(self) -> str:
+        """In a frame, so that the page's styles and the notebook's stay apart."""
+        # Without a base of its own, a link within the page would load the notebook into the frame.
+        page = self.to_html().replace("<head>", '<head><base href="about:srcdoc">', 1)
+        style = "width:100%;height:48rem;border:0"
+        return f'<iframe title="Forecast track record" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
+
+    def save_figures(self, folder: str | os.PathLike[str], format: str = "png") -> list[Path]:
+        """Writes every plot as `png` or `svg`, including those that a long page leaves out."""
+        from ledger.report import images
+
+        return images.save(self.figures, Path(folder), format)
 
     def sql(self) -> str:
         """The queries behind the figures, ready to run."""
