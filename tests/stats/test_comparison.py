@@ -87,3 +87,8 @@ def test_rounding_between_identical_forecasters_gives_no_verdict(random, noise, 
     for each in (rounded, Moments.of(rounded.d)):
         found = stats.compare(each, watched=watched)
         assert (found.verdict, found.needed) == ("undecided", None)
+
+
+def test_differences_rounded_down_to_millionths_give_no_verdict(random):
+    floored = np.floor(random.normal(0, 1e-9, 5000) * 1e6) / 1e6
+    assert stats.compare(Moments.of(floored), watched=False).verdict == "undecided"
