@@ -11,7 +11,7 @@ from ledger.stats import Bin, Corp
 
 Kind = Literal["reliability", "corp", "market", "trend"]
 
-SQUARE, WIDE = (320, 340), (420, 270)
+SQUARE, WIDE = (320, 340), (400, 270)
 """Sizes in CSS pixels."""
 
 
@@ -73,7 +73,7 @@ def _market(subject: Subject) -> Iterator[Chart]:
     readings = [
         margin(versus, versus.metric, "the market", f"The {TRACKS[series.track]} {METRICS[versus.metric]}")
         for series in subject.scored
-        if (versus := series.vs_market) and versus.timeline
+        if (versus := series.vs_market) and len(versus.timeline) > 1
     ]
     if readings:
         yield Chart("market", subject, sentences(f"Running score against the market for {subject.title}.", *readings))

@@ -31,6 +31,13 @@ def relative(difference: float) -> str:
     return f"{size} {'better' if difference < 0 else 'worse'} than"
 
 
+def doubt(comparison: Comparison) -> str:
+    """Why a comparison is undecided, which needs saying when its one-look interval leaves out zero."""
+    if comparison.low is not None and comparison.high is not None and comparison.low * comparison.high > 0:
+        return "That would pass a one-off test, but not the stricter one for a record that is checked every week."
+    return "Luck could explain that."
+
+
 def _interval(versus: Versus) -> str:
     if versus.track == "backtest":
         low, high, holds = versus.low, versus.high, "for one look"

@@ -89,7 +89,7 @@ def record(series: SeriesFigures) -> str:
     states = _states([series], (state for state in series.counts if state != "recorded"))
     return sentences(
         f"{_label(series)}, {period(series)}: {series.counts['recorded']:,} recorded, of which {states}.",
-        f"{series.witnessed:,} witnessed." if series.track == "prospective" else "",
+        f"Witnessed by an outside timestamp: {series.witnessed:,}." if series.track == "prospective" else "",
         f"{counted(series.moved, 'forecast')} followed a moved match." if series.moved else "",
     )
 
@@ -120,7 +120,8 @@ def _drift(series: SeriesFigures) -> str:
         return ""
     if drift.alarm:
         return sentences(
-            f"The drift alarm sounded on {drift.day}.", f"Likely fault: {drift.fault}." if drift.fault else ""
+            f"The drift alarm sounded on {drift.day}.",
+            f"The likeliest fault then: {drift.fault}." if drift.fault else "",
         )
     return f"The drift alarm is silent: its evidence is {rough(drift.evidence)}, and it sounds at {drift.threshold:g}."
 
@@ -160,11 +161,11 @@ def _prices(series: SeriesFigures) -> str:
 
 def trials(gap: Gap) -> str:
     """The two sides of a gap, and how hard the backtest was searched."""
-    tried = f"{counted(gap.versions_tried, 'version')} and {counted(gap.runs_tried, 'run')}"
+    tried = f"{counted(gap.versions_tried, 'version')} in {counted(gap.runs_tried, 'run')}"
     return sentences(
         f"This compares {matches(gap.n_prospective)} live with {matches(gap.n_backtest)} in the backtest, "
         "leaving out of the backtest any that are in both.",
-        f"{tried} were tried on the backtest’s matches.",
+        f"The backtest’s matches were tried by {tried}.",
         "The best of several flatters itself, even if all are equally good." if gap.runs_tried > 1 else "",
         f"{counted(gap.leaks, 'backtest forecast')} leaked." if gap.leaks else "",
     )

@@ -50,6 +50,10 @@ class Subject:
     def title(self) -> str:
         return f"{self.version}: {self.market}"
 
+    @property
+    def short_title(self) -> str:
+        return f"{self.version}, {self.lead.market}{', private' * self.private}"
+
 
 @dataclass(frozen=True)
 class Outline:

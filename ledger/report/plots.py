@@ -119,13 +119,13 @@ def _course(panel: Panel, track: str, line: Sequence[Any], band: Sequence[Any]) 
 
 def _market(canvas: Canvas, chart: Chart) -> None:
     courses = {
-        series.track: _thinned([(0, 0, 0, 0), *((p.n, p.total, p.low, p.high) for p in series.vs_market.timeline)])
+        series.track: _thinned([(p.n, p.total, p.low, p.high) for p in series.vs_market.timeline])
         for series in chart.subject.scored
         if series.vs_market and series.vs_market.timeline
     }
     _heading(canvas, "Against the market: below 0 is ahead", courses)
     every = np.hstack(list(courses.values()))
-    panel = _panel(canvas, (0, every[0].max()), padded(every[1:]))
+    panel = _panel(canvas, (0, every[0].max()), padded(np.append(every[1:], 0)))
     panel.grid(ticks(panel.x, whole=True), ticks(panel.y))
     panel.label("Matches", f"Summed {METRICS[chart.subject.lead.metric]} difference")
     panel.line(panel.x, (0, 0), color=INK, linewidth=0.7)

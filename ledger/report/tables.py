@@ -42,7 +42,7 @@ def scores(subject: Subject) -> Table:
     for series in subject.scored:
         track, n, base = TRACKS[series.track], f"{series.counts['scored']:,}", series.baseline
         rows.append((track, n, *map(fixed, (series.brier, series.log_loss, series.rps)), change(series.skill)))
-        if base.brier is not None:
+        if series.skill is not None:
             rows.append((f"{track} base rate", n, *map(fixed, (base.brier, base.log_loss, base.rps)), MISSING))
     head = ("Track", "Matches", "Brier", "Log loss", "RPS", "Skill")
     return Table(f"Scores: lower is better. Skill is by {METRICS[subject.lead.metric]}: higher is better.", head, rows)

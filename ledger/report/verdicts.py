@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from ledger.evaluation.figures import Gap, SeriesFigures
-from ledger.report.comparisons import margin, relative
+from ledger.report.comparisons import doubt, margin, relative
 from ledger.report.outline import Subject
 from ledger.report.phrases import METRICS, fixed, listed, matches, more, sentences
 from ledger.stats import Comparison
@@ -36,8 +36,17 @@ _SLOPE_FAULTS = {
 def answers(subject: Subject) -> dict[str, Answer]:
     """By question."""
     lead = subject.lead
-    given = (_calibrated(lead), _base_rate(lead), _market(lead), _held_up(subject), _enough(subject))
-    return dict(zip(QUESTIONS, given if subject.scored else [_UNSCORED] * len(QUESTIONS), strict=True))
+    if not subject.scored:
+        return dict.fromkeys(QUESTIONS, _UNSCORED)
+    given = (_calibrated(lead), _base_rate(lead), _market(lead), _held_up(subject))
+    return dict(zip(QUESTIONS, (*(map(_tainted, given) if lead.leaks else given), _enough(subject)), strict=True))
+
+
+def _tainted(answer: Answer) -> Answer:
+    """A record with leaks earns no praise."""
+    if answer.tone != "good":
+        return answer
+    return Answer("Unsafe: leaks", f"{answer.reason} Its leaks may be the cause.")
 
 
 def _calibrated(series: SeriesFigures) -> Answer:
@@ -82,7 +91,7 @@ def _market(series: SeriesFigures) -> Answer:
 def _compared(comparison: Comparison, metric: str, other: str) -> Answer:
     measured = margin(comparison, metric, other)
     if comparison.verdict == "undecided":
-        return Answer("Undecided", f"{measured} Luck could explain that.")
+        return Answer("Undecided", f"{measured} {doubt(comparison)}")
     return Answer("Yes", measured, "good") if comparison.verdict == "better" else Answer("No, worse", measured, "bad")
 
 
@@ -96,7 +105,9 @@ def _held_up(subject: Subject) -> Answer:
 
 def _gap(gap: Gap) -> Answer:
     if gap.verdict == "leaky":
-        return Answer("Leaky backtest", "The backtest used data from after kickoff, so it is no yardstick.", "bad")
+        return Answer(
+            "Leaky backtest", "The backtest used data that it could not have had, so it is no yardstick.", "bad"
+        )
     if gap.gap is None:
         return Answer("Cannot tell", "The two tracks have too few separate scored matches to compare.")
     moved = f"live {METRICS[gap.metric]} is {relative(gap.gap)} the backtest’s"
@@ -122,7 +133,7 @@ def _enough(subject: Subject) -> Answer:
         return Answer("No", f"With {matches(scored)} scored, the figures are mostly luck.")
     if not (unsettled := _unsettled(subject)):
         return Answer("Yes", f"{matches(scored)} are enough for the verdicts given here.", "good")
-    return Answer("Not for everything", f"More is needed for {listed(unsettled)}.")
+    return Answer("In part", f"More is needed for {listed(unsettled)}.")
 
 
 def _unsettled(subject: Subject) -> list[str]:
