@@ -21,6 +21,10 @@ class Track(StrEnum):
     BACKTEST = "backtest"
 
 
+KINDS: dict[str, str] = {Track.PROSPECTIVE: "log", Track.BACKTEST: "backtest", Track.CLAIMED: "history"}
+"""The kind of entry that records each track."""
+
+
 class State(IntEnum):
     """A forecast is in the first of these states that applies."""
 

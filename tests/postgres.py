@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import uuid
 from pathlib import Path
 
 
@@ -40,9 +41,25 @@ class Cluster:
         """Stops at once, without a checkpoint, so that the next start must recover."""
         self._run("pg_ctl", "-m", "immediate", "-w", "stop")
 
-    def __enter__(self):
+    def new_database(self, *, tablespace=None):
+        """The URL of an empty database, kept in the new folder `tablespace` if that is given."""
+        import psycopg
+
+        name = f"ledger_{uuid.uuid4().hex}"
+        with psycopg.connect(self.url, autocommit=True) as admin:
+            if tablespace:
+                tablespace.mkdir()
+                self._own(tablespace)
+                admin.execute(f"CREATE TABLESPACE {name} LOCATION '{tablespace}'")
+            admin.execute(f"CREATE DATABASE {name} TABLESPACE {name if tablespace else 'DEFAULT'}")
+        return self.url.removesuffix("postgres") + name
+
+    def _own(self, folder):
         if self.user:
-            shutil.chown(self.folder, self.user)
+            shutil.chown(folder, self.user)
+
+    def __enter__(self):
+        self._own(self.folder)
         self._run("initdb", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--no-locale", "--no-sync")
         self.start()
         return self

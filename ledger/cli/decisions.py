@@ -9,6 +9,7 @@ from ledger.cli.root import example, json_option, main, options, with_ledger
 
 if TYPE_CHECKING:
     from ledger.api import Ledger
+    from ledger.settlement.versions import Version
 
 match_arguments = options(
     click.argument("home"),
@@ -82,6 +83,52 @@ def link(book: "Ledger", as_json: bool, **arguments: Any) -> None:
     The teams must be the same, by name or by alias. Undo it with `retract ENTRY`.
     """
     output.show(book.link(**arguments), as_json)
+
+
+def _parameters(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any] | None:
+    import json
+    from contextlib import suppress
+
+    found: dict[str, Any] = {}
+    for name, equals, value in (pair.partition("=") for pair in pairs):
+        if not (name and equals):
+            raise click.BadParameter("write it as NAME=VALUE, such as xi=0.0018")
+        found[name] = value
+        with suppress(ValueError):
+            found[name] = json.loads(value, parse_constant=str)
+    return found or None
+
+
+@main.command(epilog=example("model poisson@2 --param xi=0.0018 --revision 4f2a9c1 --primary", "model"))
+@click.argument("name", metavar="[NAME@VERSION]", required=False)
+@click.option("--param", "parameters", metavar="NAME=VALUE", multiple=True, callback=_parameters, help="A parameter.")
+@click.option("--revision", metavar="TEXT", help="The revision of its code.")
+@click.option("--primary", is_flag=True, help="It is the version to be judged by, from now on.")
+@json_option
+@with_ledger
+def model(book: "Ledger", name: str | None, as_json: bool, **facts: Any) -> None:
+    """List the model versions, or record facts about one.
+
+    Parameters and revision are published only once the version has a public forecast.
+    """
+    if name is not None:
+        output.show(book.model(name, **facts), as_json)
+    elif any(facts.values()):
+        raise click.UsageError("Name the version, as NAME@VERSION.")
+    elif as_json:
+        output.json_array(map(vars, book.models()))
+    else:
+        output.table(("version", "since", "entries", "revision", "parameters"), map(_version_cells, book.models()))
+
+
+def _version_cells(each: "Version") -> tuple[object, ...]:
+    return (
+        f"{each.model}@{each.version}{' (primary)' if each.primary else ''}",
+        each.first_recorded[:10],
+        ", ".join(f"{count} {track}" for track, count in each.entries.items()),
+        each.revision,
+        ", ".join(f"{name}={value}" for name, value in each.parameters.items()),
+    )
 
 
 @main.group(epilog=example("source add football-data", "source list"))

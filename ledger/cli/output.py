@@ -12,27 +12,31 @@ class Printable(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
 
 
-def _echo(text: object, *, err: bool) -> None:
+def _echo(message: object, *, err: bool) -> None:
     from ledger.text import printable
 
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
-    click.echo(printable(str(text)).encode(encoding, "backslashreplace").decode(encoding), err=err)
+    click.echo(printable(str(message)).encode(encoding, "backslashreplace").decode(encoding), err=err)
 
 
 def say(message: object) -> None:
     _echo(message, err=True)
 
 
-def document(text: str) -> None:
+def text(data: object) -> None:
+    _echo(data, err=False)
+
+
+def document(content: str) -> None:
     """Output that is meant for a file, in UTF-8 whatever the console's encoding."""
-    click.echo(text.encode(), nl=False)
+    click.echo(content.encode(), nl=False)
 
 
 def show(result: Printable, as_json: bool) -> None:
     if as_json:
         json_value(result.to_dict())
     else:
-        _echo(result, err=False)
+        text(result)
 
 
 def json_value(value: object) -> None:

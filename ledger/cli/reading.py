@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ledger.cli import output
-from ledger.cli.root import example, json_option, main, options, with_ledger
+from ledger.cli.root import ca_option, example, json_option, main, options, with_ledger
 
 if TYPE_CHECKING:
     from ledger.api import Ledger
@@ -79,6 +79,7 @@ def _cells(forecast: "Forecast") -> tuple[object, ...]:
 @click.option("--edge", type=float, help="The expected value above which a paper bet is made. By default 0.05.")
 @click.option("--figures", metavar="DIR", type=click.Path(file_okay=False), help="Also save the plots, as PNG and SVG.")
 @click.option("--show-sql", is_flag=True, help="Print the queries behind the figures, in place of the report.")
+@ca_option
 @json_option
 @with_ledger
 def report(
@@ -118,5 +119,10 @@ def compare(book: "Ledger", a: str, b: str, as_json: bool, **choices: Any) -> No
     """
     from dataclasses import asdict
 
+    from ledger.report.comparisons import describe
+
     found = book.compare(a, b, **choices)
-    output.json_value(asdict(found) | {"simulated": book.simulated})
+    if as_json:
+        output.json_value(asdict(found) | {"simulated": book.simulated})
+    else:
+        output.text(describe(found) + (" This ledger is simulated." if book.simulated else ""))

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
+_CA_HELP = "A root certificate to trust for timestamps, beside the packaged ones and LEDGER_CA."
+
 
 class Place(NamedTuple):
     """The options that come before the command."""
@@ -21,11 +23,12 @@ class Place(NamedTuple):
     db: str
     now: str | None
     confirm_date: str | None
+    ca: list[str]
 
     def open(self) -> "Ledger":
         from ledger.api import Ledger
 
-        return Ledger.open(self.db, now=self.now, confirm_date=self.confirm_date)
+        return Ledger.open(self.db, now=self.now, confirm_date=self.confirm_date, ca=self.ca)
 
 
 class _Group(click.Group):
@@ -51,9 +54,10 @@ class _Group(click.Group):
 )
 @click.option("--now", metavar="TIME", help="The time in a simulated ledger, such as 2025-08-15T09:00:00Z.")
 @click.option("--confirm-date", metavar="DATE", help="Today's date, to write after a year without an entry.")
+@click.option("--ca", metavar="FILE", multiple=True, help=_CA_HELP)
 @click.version_option(package_name="forecast-ledger")
 @click.pass_context
-def main(context: click.Context, db: str, now: str | None, confirm_date: str | None) -> None:
+def main(context: click.Context, db: str, now: str | None, confirm_date: str | None, ca: tuple[str, ...]) -> None:
     """Keep a track record of football forecasts that a sceptic can check.
 
     \b
@@ -64,7 +68,7 @@ def main(context: click.Context, db: str, now: str | None, confirm_date: str | N
       forecast-ledger results E0.csv --source football-data
       forecast-ledger report
     """
-    context.obj = Place(db, now, confirm_date)
+    context.obj = Place(db, now, confirm_date, list(ca))
 
 
 def with_ledger(command: Command) -> Command:
@@ -96,3 +100,11 @@ def example(*lines: str) -> str:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+ca_option = click.option(
+    "--ca",
+    metavar="FILE",
+    multiple=True,
+    expose_value=False,
+    callback=lambda context, _, paths: context.obj and context.obj.ca.extend(paths),
+    help=_CA_HELP,
+)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ledger.cli import output
-from ledger.cli.root import Place, example, json_option, main, with_ledger
+from ledger.cli.root import Place, example, main, with_ledger
 
 if TYPE_CHECKING:
     from ledger.api import Ledger
@@ -23,16 +23,6 @@ def init(place: Place, tz: str | None, quorum: int, simulated: bool) -> None:
     with Ledger.create(place.db, tz=tz, quorum=quorum, simulated=simulated, now=place.now) as book:
         output.say(f"Created {'the simulated ledger ' if simulated else ''}{book.name}.")
         output.say("Next, say who may report results: forecast-ledger source add NAME")
-
-
-@main.command(epilog=example("verify"))
-@json_option
-@with_ledger
-def verify(book: "Ledger", as_json: bool) -> None:
-    """Check the chain, every stored row and the derived tables."""
-    verification = book.verify()
-    output.show(verification, as_json)
-    click.get_current_context().exit(0 if verification else 1)
 
 
 @main.command(epilog=example("rebuild"))

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from ledger import stats, times
 from ledger.evaluation import calibration, calls, gaps, market, versus
+from ledger.evaluation.audit import Auditor
 from ledger.evaluation.benchmark import Benchmarks
 from ledger.evaluation.calibration import Binning
 from ledger.evaluation.choices import Choices
@@ -22,18 +23,26 @@ from ledger.store import chain, schema
 def evaluate(inquiry: Inquiry, choices: Choices) -> Figures:
     charter, head = chain.charter(inquiry.context.session), chain.head(inquiry.context.session)
     found, benchmarks, moved = tallies(inquiry), Benchmarks(inquiry, choices), _moved(inquiry)
+    auditor = Auditor(inquiry)
     present = [each for each in inquiry.selection.series if each.id in found]
     return Figures(
         About(charter.id, head.number, head.hash, charter.simulated, times.iso(head.recorded_at)),
         Method(inquiry.selection.given, choices.benchmark, choices.devig, choices.edge, choices.by),
-        tuple(_series(inquiry, choices, each, found[each.id], benchmarks, moved[each.id]) for each in present),
-        tuple(gaps.gaps(inquiry, choices, found, benchmarks)),
+        tuple(_series(inquiry, choices, each, found[each.id], benchmarks, auditor, moved[each.id]) for each in present),
+        tuple(gaps.gaps(inquiry, choices, found, benchmarks, auditor.versions)),
         tuple(versus.with_predecessors(inquiry, choices, found)),
+        auditor.of_ledger(),
     )
 
 
 def _series(
-    inquiry: Inquiry, choices: Choices, series: Series, tally: Tally, benchmarks: Benchmarks, moved: int
+    inquiry: Inquiry,
+    choices: Choices,
+    series: Series,
+    tally: Tally,
+    benchmarks: Benchmarks,
+    auditor: Auditor,
+    moved: int,
 ) -> SeriesFigures:
     sums, metric, benchmark = tally.sums, choices.metric_of(series.market), benchmarks.of(series.market)
     live = series.track is not Track.BACKTEST and series.market.ordered
@@ -50,10 +59,11 @@ def _series(
         definition=series.market.definition,
         track=series.track.value,
         private=series.private,
+        primary=auditor.versions[series.model].primary,
         first_kickoff=times.iso(min(tally.kickoffs)),
         last_kickoff=times.iso(max(tally.kickoffs)),
         counts={"recorded": sum(tally.states.values())} | {str(state): n for state, n in tally.states.items()},
-        witnessed=0,
+        witnessed=auditor.witnessed(series),
         leaks=tally.leaks,
         impossible=sums.impossible,
         moved=moved,
@@ -76,6 +86,7 @@ def _series(
         vs_market=market.versus_market(series, metric, forecasts, benchmark) if forecasts and benchmark else None,
         value=market.value(series, forecasts, benchmark, choices.edge) if forecasts and benchmark else None,
         drift=watched,
+        audit=auditor.of_series(series, tally),
     )
 
 
@@ -97,7 +108,7 @@ def _slices(inquiry: Inquiry, choices: Choices, series: Series, tally: Tally, by
 def _moved(inquiry: Inquiry) -> Counter[int]:
     """By series, the scored forecasts whose match was played more than three days from its listed day."""
     s, p = schema.standings.c, schema.placements.c
-    here = (s.fixture == p.fixture) & (s.listing == p.listing) & ((p.entry == number(0)) | (p.entry == s.entry))
+    here = (s.fixture == p.fixture) & schema.placed(s)
     statement = (
         sa.select(s.series, sa.func.count())
         .join_from(schema.placements, schema.standings, here)

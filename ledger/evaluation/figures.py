@@ -7,6 +7,7 @@ interval is 95%. Lower scores are better, so a negative difference is good for t
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ledger.settlement.versions import Version
 from ledger.stats import Bin, Comparison, Corp, Judgement
 
 Metric = Literal["rps", "brier", "log_loss"]
@@ -157,6 +158,33 @@ class Drift:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """Of the matches `played` in a competition between a series' first and last kickoffs, how many it scored."""
+
+    competition: str
+    scored: int
+    played: int
+
+
+@dataclass(frozen=True)
+class SeriesAudit:
+    """What the headline could have been. Each alternative is None where it would be the same.
+
+    `unscored` counts a live series' late, void, disputed, overdue and retracted forecasts, and `worst_case` has
+    each of them getting its worst outcome. `noted` counts those retracted too late to take effect.
+    `without_hindsight` undoes the decisions taken after kickoff.
+    """
+
+    unscored: int
+    worst_case: Scores | None
+    late: tuple[Call, ...]
+    noted: int
+    without_noted: Scores | None
+    without_hindsight: Scores | None
+    coverage: tuple[Coverage, ...]
+
+
+@dataclass(frozen=True)
 class SeriesFigures:
     """One model version, market, track and eligibility.
 
@@ -171,6 +199,7 @@ class SeriesFigures:
     definition: str
     track: str
     private: bool
+    primary: bool
     first_kickoff: str
     last_kickoff: str
     counts: dict[str, int]
@@ -196,6 +225,7 @@ class SeriesFigures:
     vs_market: VersusMarket | None
     value: Value | None
     drift: Drift | None
+    audit: SeriesAudit
 
 
 @dataclass(frozen=True)
@@ -243,6 +273,33 @@ class Gap:
 
 
 @dataclass(frozen=True)
+class Decided:
+    """A ruling, correction or retraction, or an alias or link made by hand."""
+
+    entry: int
+    kind: str
+    recorded_at: str
+    text: str
+    reason: str
+    after_kickoff: bool
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Of the whole ledger, whatever the filters. With no trusted `stamps`, the record is self-timed.
+
+    `withheld` counts the forecasts that a published site has only the hashes of.
+    """
+
+    stamps: int
+    authorities: tuple[str, ...]
+    after_kickoff: dict[str, int]
+    decisions: tuple[Decided, ...]
+    versions: tuple[Version, ...]
+    withheld: int
+
+
+@dataclass(frozen=True)
 class Figures:
     """`versions` compares each version with its predecessor."""
 
@@ -251,3 +308,4 @@ class Figures:
     series: tuple[SeriesFigures, ...]
     gaps: tuple[Gap, ...]
     versions: tuple[Versus, ...]
+    audit: Audit

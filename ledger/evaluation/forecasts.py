@@ -27,7 +27,7 @@ class Forecast:
     """One recorded forecast, with its match as it was listed.
 
     Without a listed time of day, `kickoff` is the start of `day`. `made_at` differs from `recorded_at`
-    only on the claimed track.
+    only on the claimed track. `result` is the verified score after 90 minutes.
     """
 
     entry: int
@@ -47,6 +47,7 @@ class Forecast:
     deadline: datetime
     snapshot: str | None
     state: str
+    result: str | None
     probabilities: dict[str, float]
 
     def to_dict(self) -> dict[str, Any]:
@@ -73,7 +74,9 @@ def listed(inquiry: Inquiry, state: str | None = None) -> Iterator[Forecast]:
     """In order of kickoff, match, series and age."""
     series = {each.id: each for each in inquiry.selection.series}
     for block in inquiry.context.session.blocks(_statement(inquiry, state)):
-        for id_, entry, competition, home, away, day, kickoff, latest, *moments, snapshot, code, p1, p2, p3 in block:
+        for id_, entry, competition, home, away, day, kickoff, latest, *rest in block:
+            *moments, snapshot, code, turned, home_goals, away_goals, p1, p2, p3 = rest
+            score = (away_goals, home_goals) if turned else (home_goals, away_goals)
             _, model, market, track, private = series[id_]
             recorded_at, made_at, deadline = map(times.to_datetime, moments)
             yield Forecast(
@@ -81,6 +84,7 @@ def listed(inquiry: Inquiry, state: str | None = None) -> Iterator[Forecast]:
                 *(times.to_date(day), times.to_datetime(kickoff), kickoff == latest, recorded_at, made_at, deadline),
                 snapshot,
                 str(State(code)),
+                None if home_goals is None else "{}-{}".format(*score),
                 dict(zip(market.outcomes, (p1 / ONE, p2 / ONE, p3 / ONE), strict=False)),
             )
 
@@ -90,16 +94,19 @@ def _statement(inquiry: Inquiry, state: str | None) -> Select:
     statement = (
         sa.select(_v.series, _v.entry, _l.competition, _l.home, _l.away, _l.day, _l.kickoff, _l.latest)
         .add_columns(schema.entries.c.recorded_at, _v.made_at, _v.deadline, schema.digests.c.sha256, now)
+        .add_columns(schema.placements.c.turned, schema.fixtures.c.home_goals, schema.fixtures.c.away_goals)
         .add_columns(_f.p1, _f.p2, _f.p3)
         .select_from(schema.forecast_states)
-        .join(schema.forecasts, sa.and_(*(key == _v[key.name] for key in schema.forecasts.primary_key)))
+        .join(schema.forecasts, schema.same_forecast(_f, _v))
+        .join(schema.placements, schema.placed(_v))
+        .join(schema.fixtures, schema.fixtures.c.id == _v.fixture)
         .join(schema.listings, _l.id == _v.listing)
         .join(schema.series, _s.id == _v.series)
         .join(schema.entries, schema.entries.c.number == _v.entry)
         .outerjoin(schema.digests, schema.digests.c.id == _f.snapshot)
         .where(_v.series.in_(inquiry.selection.ids))
         .order_by(_l.kickoff, *in_byte_order(_l.home, _l.away, _l.competition, _s.model, _s.version, _s.market))
-        .order_by(_v.made_at, _v.entry)
+        .order_by(_v.made_at, _v.entry, _l.latest, _l.neutral, _f.p1, _f.p2)
     )
     if state is not None:
         if state.upper() not in State.__members__:

@@ -17,7 +17,8 @@ from ledger.evaluation.inquiry import Inquiry, number
 from ledger.evaluation.samples import Sample, sample
 from ledger.evaluation.selection import Series, every_series
 from ledger.evaluation.tallies import Tally
-from ledger.records import Track
+from ledger.records import Model, Track
+from ledger.settlement.versions import Version
 from ledger.stats import Levels, Moments
 from ledger.stats.scores import SCORES
 from ledger.store import schema
@@ -25,18 +26,28 @@ from ledger.store import schema
 _s, _r = schema.standings.c, schema.retractions.c
 
 
-def gaps(inquiry: Inquiry, choices: Choices, tallies: Mapping[int, Tally], benchmarks: Benchmarks) -> Iterator[Gap]:
+def gaps(
+    inquiry: Inquiry,
+    choices: Choices,
+    tallies: Mapping[int, Tally],
+    benchmarks: Benchmarks,
+    versions: Mapping[Model, Version],
+) -> Iterator[Gap]:
     """One for each prospective series whose version has a backtest on that market."""
     present = [each for each in inquiry.selection.series if each.id in tallies]
     for live in (each for each in present if each.track is Track.PROSPECTIVE):
         if backtests := [each for each in present if each[1:4] == (live.model, live.market, Track.BACKTEST)]:
             backtest = min(backtests, key=lambda each: tallies[each.id].first_entry)
-            yield _gap(inquiry, choices, live, backtest, benchmarks.of(live.market))
+            yield _gap(
+                inquiry, choices, live, backtest, benchmarks.of(live.market), versions[live.model].live_entry or 0
+            )
 
 
-def _gap(inquiry: Inquiry, choices: Choices, live: Series, backtest: Series, benchmark: Benchmark | None) -> Gap:
+def _gap(
+    inquiry: Inquiry, choices: Choices, live: Series, backtest: Series, benchmark: Benchmark | None, began: int
+) -> Gap:
     metric, after = choices.metric_of(live.market), sample(inquiry, live)
-    before = _before_going_live(inquiry, live, backtest)
+    before = _before_going_live(inquiry, backtest, began)
     before = before.take(~np.isin(before.fixture, after.fixture))
     replay, _ = versus.paired(metric, sample(inquiry, backtest), after)
     scores = _score_gap(metric, after, before, benchmark)
@@ -61,16 +72,11 @@ def _gap(inquiry: Inquiry, choices: Choices, live: Series, backtest: Series, ben
     )
 
 
-def _before_going_live(inquiry: Inquiry, live: Series, backtest: Series) -> Sample:
-    """For each fixture, the last run before the version went live, or else the first.
+def _before_going_live(inquiry: Inquiry, backtest: Series, began: int) -> Sample:
+    """For each fixture, the last run before the version went live in entry `began`, or else the first.
 
     A run that was retracted only afterwards still counts: it is what the decision to go live rested on.
     """
-    ids = [each.id for each in every_series(inquiry.context) if (each.model, each.track) == (live.model, live.track)]
-    states = schema.forecast_states.c
-    ((began,),) = inquiry.rows(
-        f"When {live.model} went live", sa.select(sa.func.min(states.entry)).where(states.series.in_(ids))
-    )
     withdrawn = sa.select(_r.target).where((_r.entry < number(began)) | (_r.target > number(began)))
     other = schema.standings.alias("other")
     runs = sa.select(

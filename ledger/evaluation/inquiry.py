@@ -1,5 +1,6 @@
 """One look at a ledger: a snapshot, a clock, a selection, and the queries asked so far."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ from ledger.store.database import Select
 from ledger.store.schema import standings
 from ledger.text import printable
 from ledger.times import HOUR
+from ledger.witnesses import Stamp
 
 OVERDUE_AFTER = 72 * HOUR
 
@@ -37,6 +39,7 @@ class Inquiry:
     context: Context
     selection: Selection
     now: int
+    stamps: Callable[[], Sequence[Stamp]]
     asked: list[Query] = field(default_factory=list)
 
     def rows(self, purpose: str, statement: Select, **parameters: Any) -> list[tuple[Any, ...]]:

@@ -12,6 +12,7 @@ from ledger.errors import LedgerError
 from ledger.markets import Market
 from ledger.records import Model, Track
 from ledger.settlement.context import Context
+from ledger.settlement.plan import Fixture
 from ledger.store import schema
 from ledger.store.database import Select
 from ledger.text import clean
@@ -65,6 +66,11 @@ class Selection:
             *([fixture.day >= self.since] if self.since is not None else []),
             *([fixture.day <= self.until] if self.until is not None else []),
         ]
+
+    def admits(self, fixture: Fixture) -> bool:
+        """The same, for a fixture that is not in the table."""
+        since, until = (fixture.day if limit is None else limit for limit in (self.since, self.until))
+        return since <= fixture.day <= until and (self.competitions is None or fixture.competition in self.competitions)
 
     def narrow(self, statement: Select, fixture: sa.ColumnElement[int]) -> Select:
         """Applies the filters on `fixtures` to a query that does not join that table."""

@@ -11,7 +11,7 @@ from ledger.errors import InputError
 from ledger.ingest import aliases
 from ledger.ingest.receipts import Receipt
 from ledger.markets import ONE
-from ledger.records import Forecasts, State, Track
+from ledger.records import KINDS, Forecasts, State, Track
 from ledger.settlement.context import Context
 from ledger.settlement.update import Touched, settle
 from ledger.store import schema, shared
@@ -20,9 +20,6 @@ from ledger.store.dialects import among
 from ledger.store.writer import Payload, Writer
 from ledger.text import counted
 
-KINDS = {Track.PROSPECTIVE: "log", Track.BACKTEST: "backtest", Track.CLAIMED: "history"}
-"""The kind of entry that records each track."""
-
 _VALUES = ("p1", "p2", "p3", "grid", "snapshot")
 
 _f, _p, _s = schema.forecasts.c, schema.placements.c, schema.standings.c
@@ -30,10 +27,10 @@ _STORED = (
     sa.select(
         _f.listing, _f.series, _f.entry, _f.made_at, *(or_missing(_f[name]) for name in _VALUES), or_missing(_s.state)
     )
-    .join(schema.placements, (_p.listing == _f.listing) & ((_p.entry == 0) | (_p.entry == _f.entry)))
+    .join_from(schema.forecasts, schema.placements, schema.placed(_f))
     .outerjoin(
         schema.standings,
-        sa.and_(_s.fixture == _p.fixture, *(_s[key] == _f[key] for key in ("series", "listing", "entry", "made_at"))),
+        (_s.fixture == _p.fixture) & schema.same_forecast(_s, _f),
     )
     .where(among(_f.listing, "listings"), among(_f.series + 0, "series"))
 )
@@ -160,35 +157,37 @@ def _append(
     columns = {name: column[order] for name, column in rows.items()}
     firsts = order[starts(columns["listing"])]
     teams = {batch.listings[n][1:3] for n in batch.listing[firsts].tolist()}
+    due, repeats = _due(writer, batch), _repeats(context, batch, rows, new, teams)
     entry = writer.append(
-        KINDS[Track(facts["track"])],
+        KINDS[facts["track"]],
         facts,
-        Payload(schema.forecasts, columns, facts["private"], _due(writer, batch, batch.listing[order])),
-        Payload(schema.repeats, {"listing": _repeats(context, batch, rows, new, teams)}, facts["private"]),
+        Payload(schema.forecasts, columns, facts["private"], due[batch.listing[order]]),
+        Payload(schema.repeats, {"listing": rows["listing"][repeats]}, facts["private"], due[batch.listing[repeats]]),
     )
     listings, series = set(rows["listing"][firsts].tolist()), set(np.unique(columns["series"]).tolist())
     settle(context, Touched(teams, listings, series, columns | {"entry": np.full(len(order), entry, np.int64)}))
     return entry
 
 
-def _due(writer: Writer, batch: Forecasts, listing: Ints) -> Ints:
-    """When each row's match day ends, or 0 if it has."""
+def _due(writer: Writer, batch: Forecasts) -> Ints:
+    """When each listing's match day ends, or 0 if it has."""
     days, index = np.unique(ints(each.day for each in batch.listings), return_inverse=True)
     ends = ints(times.start_of(day + 1, writer.charter.zone) for day in days.tolist())
     # A bare date given in another zone may end after the ledger's day does.
     due = np.maximum(ends[index], ints(each.latest for each in batch.listings))
-    return np.where(due > writer.now, due, 0)[listing]
+    return np.where(due > writer.now, due, 0)
 
 
 def _repeats(
     context: Context, batch: Forecasts, rows: dict[str, Ints], new: Flags, teams: set[tuple[str, str]]
 ) -> Ints:
-    """Unchanged listings of the teams that have a new row: they still claim their own matches."""
+    """A row for each unchanged listing of the teams that have a new row: it still claims its own match."""
     if new.all():
         return ints(())
     pairs = {context.names.pair(*each) for each in teams}
     related = np.array([context.names.pair(each.home, each.away) in pairs for each in batch.listings])
-    return np.setdiff1d(rows["listing"][related[batch.listing]], rows["listing"][new])
+    listings, first = np.unique(rows["listing"], return_index=True)
+    return first.compress(related[batch.listing[first]] & ~np.isin(listings, rows["listing"][new]))
 
 
 def _models(batch: Forecasts) -> str:

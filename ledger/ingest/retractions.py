@@ -1,12 +1,13 @@
 """Withdrawing a mistaken entry, in the open."""
 
+import json
+
 import sqlalchemy as sa
 
 from ledger.errors import LedgerError
 from ledger.ingest import rulings
-from ledger.ingest.forecasts import KINDS
 from ledger.ingest.receipts import Receipt
-from ledger.records import State
+from ledger.records import KINDS, State
 from ledger.settlement.context import Context
 from ledger.settlement.update import Touched, rebuild, settle
 from ledger.store import schema, shared
@@ -22,7 +23,7 @@ def record(writer: Writer, target: int, reason: str) -> Receipt:
     session, entries = writer.session, schema.entries.c
     if not 0 < target <= writer.head.number:
         raise LedgerError(f"There is no entry {target}. Each receipt gives its number, and so does `list`.")
-    kind = session.value(sa.select(entries.kind).where(entries.number == target))
+    ((kind, facts),) = session.rows(sa.select(entries.kind, entries.facts).where(entries.number == target))
     if kind not in (*KINDS.values(), *_OTHERS):
         raise LedgerError(
             f"Entry {target} is of the kind {kind!r}. Only forecasts, results, prices, aliases, links and "
@@ -30,8 +31,9 @@ def record(writer: Writer, target: int, reason: str) -> Receipt:
         )
     if target in Context.of(writer).retracted:
         return Receipt(None, f"entry {target} is already retracted")
+    private = json.loads(facts).get("private", False)  # The reason may give a private forecast away.
     row = {"target": target, "reason": rulings.reason(reason)}
-    entry = writer.append("retraction", {}, Payload.of(schema.retractions, [row]))
+    entry = writer.append("retraction", {"target": target}, Payload.of(schema.retractions, [row], private=private))
     context = Context.of(writer)
     if kind in _OTHERS:
         rebuild(context)

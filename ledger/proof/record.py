@@ -10,6 +10,7 @@ from ledger.columns import Flags
 from ledger.store import chain, encoding, payloads, schema, shared, tabular
 from ledger.store.chain import Entry, Part
 from ledger.store.database import Session
+from ledger.witnesses import Checkpoint
 
 
 def chain_faults(entries: Iterable[tuple[Entry, str]]) -> Iterator[str]:
@@ -29,11 +30,21 @@ def chain_faults(entries: Iterable[tuple[Entry, str]]) -> Iterator[str]:
         number, previous, time = entry.number, claimed, entry.recorded_at
 
 
-def payload_faults(session: Session) -> Iterator[str]:
-    """Encodes every stored row again. A part with no salt is withheld, and must have no rows."""
+def holds(session: Session, checkpoint: Checkpoint) -> bool:
+    """Whether the chain passes through a checkpoint."""
+    if checkpoint.ledger != chain.charter(session).id or not 0 < checkpoint.entries <= chain.head(session).number:
+        return False
+    return any(stored == checkpoint.head for _, stored in chain.read(session, checkpoint.entries, checkpoint.entries))
+
+
+def payload_faults(session: Session, withheld: int) -> Iterator[str]:
+    """Encodes every stored row again. Only so many parts may be withheld, having neither salt nor rows."""
     expected = {
         (entry, number): Part(*part) for entry, number, *part in session.rows(sa.select(schema.parts)) if part[-1]
     }
+    unsalted = session.rows(sa.select(schema.parts.c.entry, schema.parts.c.part).where(schema.parts.c.salt == ""))
+    for entry, number in unsalted if len(unsalted) != withheld else ():
+        yield f"entry {entry}, part {number}: its salt is missing"
     headless = ~sa.exists().where(schema.entries.c.number == schema.parts.c.entry)
     for (entry,) in session.rows(sa.select(schema.parts.c.entry).where(headless).distinct()):
         yield f"entry {entry} has a payload but no header"

@@ -6,9 +6,9 @@ from ledger.evaluation.figures import Figures, Gap, Method, SeriesFigures
 from ledger.report.charts import Chart
 from ledger.report.outline import Subject
 from ledger.report.phrases import TRACKS, fixed, listed, matches, percent, rough, sentences, served, span
+from ledger.report.scrutiny import LOST, alternatives, at_worst
 from ledger.text import counted
 
-_LOST = ("late", "void", "disputed", "overdue", "retracted")
 _STANDING = {
     "prospective": "which the ledger held before kickoff",
     "claimed": "made before kickoff on their author’s word alone",
@@ -23,21 +23,21 @@ _COURSES = {
 def scope(figures: Figures) -> str:
     """Which forecasts the whole report covers."""
     filters = listed(f"{name} {value}" for name, value in figures.method.filters.items())
-    within = f"Filtered to {filters}." if filters else "No filters are in force."
+    within = f"Filters in force: {filters}." if filters else "No filters are in force."
     if not figures.series:
         return f"There are no forecasts to report. {within}"
     recorded = counted(_total(figures.series, "recorded"), "forecast")
     usual, missing = _states(figures.series, ("scored", "pending", "superseded")), lost(figures.series)
     return sentences(
         f"{recorded} recorded: {usual or 'none scored'}.",
-        f"Not scored: {missing}." if missing else f"Nothing is {listed(_LOST, 'or')}.",
+        f"Not scored: {missing}." if missing else f"Nothing is {listed(LOST, 'or')}.",
         within,
     )
 
 
 def lost(series: Sequence[SeriesFigures]) -> str:
     """The forecasts that should have been scored by now, and were not."""
-    return _states(series, _LOST)
+    return _states(series, LOST)
 
 
 def _states(series: Sequence[SeriesFigures], states: Iterable[str]) -> str:
@@ -74,7 +74,8 @@ def warnings(subject: Subject) -> Iterator[str]:
     for series in subject.series:
         track = TRACKS[series.track]
         if missing := lost([series]):
-            yield f"Not scored in the {track} record: {missing}."
+            yield sentences(f"Not scored in the {track} record: {missing}.", at_worst(series))
+        yield from alternatives(series)
         if series.leaks:
             leaks = counted(series.leaks, f"{track} forecast")
             yield f"Leak: {leaks} used data from after kickoff or after being recorded."

@@ -1,9 +1,9 @@
 """What a report is about, in the order in which it is told."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ledger.evaluation.figures import Figures, Gap, SeriesFigures
+from ledger.evaluation.figures import Figures, Gap, SeriesFigures, Versus
 from ledger.report.phrases import TRACKS, market_name
 
 MOST_CARDS = 4
@@ -39,7 +39,7 @@ class Subject:
 
     @property
     def version(self) -> str:
-        return f"{self.lead.model}@{self.lead.version}"
+        return f"{self.lead.model}@{self.lead.version}{' (primary)' * self.lead.primary}"
 
     @property
     def market(self) -> str:
@@ -57,9 +57,10 @@ class Subject:
 
 @dataclass(frozen=True)
 class Outline:
-    """`versions` holds each model version's subjects, the most important first."""
+    """`versions` holds each model version's subjects, the most important first. `versus` compares versions."""
 
     versions: list[list[Subject]]
+    versus: list[Versus]
 
     @property
     def subjects(self) -> list[Subject]:
@@ -81,12 +82,23 @@ class Outline:
 
 
 def outline(figures: Figures) -> Outline:
-    """Versions with a live record come first, and among them the most recently active."""
+    """The primary version comes first, then those with a live record, and among them the most recently active."""
     versions: dict[tuple[str, str], list[Subject]] = defaultdict(list)
     for subject in sorted(_subjects(figures), key=_importance):
         versions[subject.lead.model, subject.lead.version].append(subject)
     recent = sorted(versions.values(), key=lambda version: version[0].lead.last_kickoff, reverse=True)
-    return Outline(sorted(recent, key=lambda version: _weight(version[0].lead)))
+    recent.sort(key=lambda version: (not version[0].lead.primary, _weight(version[0].lead)))
+    return Outline(recent, _marked(figures))
+
+
+def _marked(figures: Figures) -> list[Versus]:
+    """The comparisons of versions, with each side that has private forecasts there named so."""
+    private = {(f"{each.model}@{each.version}", each.market, each.track) for each in figures.series if each.private}
+
+    def name(version: str, versus: Versus) -> str:
+        return f"{version} (private)" if (version, versus.market, versus.track) in private else version
+
+    return [replace(each, a=name(each.a, each), b=name(each.b, each)) for each in figures.versions]
 
 
 def _subjects(figures: Figures) -> list[Subject]:

@@ -12,13 +12,14 @@ from typing import Any
 import jinja2
 
 from ledger.evaluation.figures import Figures
-from ledger.report import charts, comparisons, notes, outline, tables, verdicts
+from ledger.report import charts, comparisons, notes, outline, scrutiny, tables, verdicts
 from ledger.text import counted
 
 BLANK = "data:,"
 """The source of a plot that was not drawn."""
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&$~#!]|(?<=:)/(?=/)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )")
+# Inline markup, addresses that would become links, and what would start a list.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&$~#!]|(?<=:)/(?=/)|(?<=www)\.|^[-+](?= )|(?<=^\d)[.)](?= )")
 
 
 def html(figures: Figures, *, plots: bool = True, nav: Sequence[tuple[str, str]] = ()) -> str:
@@ -73,6 +74,7 @@ def _environment(form: str) -> jinja2.Environment:
     environment.globals.update(
         ui=environment.get_template(f"blocks.{form}").module,
         notes=notes,
+        scrutiny=scrutiny,
         tables=tables,
         charts=charts.charts,
         answers=verdicts.answers,

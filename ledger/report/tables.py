@@ -32,6 +32,7 @@ class Table(NamedTuple):
     labels: int = 1
 
 
+CALL_HEAD = ("Day", "Competition", "Match", "Outcome", "Chance given", "Brier")
 _CALIBRATION = ("Bias, points", "Slope (95%)", "ECE", "ECE floor", "MCE")
 _COMPARISON = ("Verdict", "Matches", "Difference", "95%, one look", "95%, any number of looks")
 _SLICINGS = {"lead": "lead time"}
@@ -150,14 +151,14 @@ def _returns(each: Returns) -> Row:
 
 
 def calls(subject: Subject) -> list[Table]:
-    lead, head = subject.lead, ("Day", "Competition", "Match", "Outcome", "Chance given", "Brier")
+    lead = subject.lead
     return [
-        Table(f"{caption} of the {TRACKS[lead.track]} record.", head, list(map(_call, chosen)), 4)
+        Table(f"{caption} of the {TRACKS[lead.track]} record.", CALL_HEAD, list(map(call_cells, chosen)), 4)
         for caption, chosen in (("The worst misses", lead.worst), ("The best calls", lead.best))
     ]
 
 
-def _call(call: Call) -> Row:
+def call_cells(call: Call) -> Row:
     match = f"{call.home} {call.score} {call.away}"
     return call.kickoff[:10], call.competition or MISSING, match, call.outcome, percent(call.chance), fixed(call.brier)
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -74,6 +74,8 @@ _SEASON = (
 class Context:
     """Aliases, links, rulings and retractions in force, and how far each source's seasons have got."""
 
+    first_scores_stand = False
+
     def __init__(self, session: Session, quorum: int) -> None:
         self.session = session
         self.quorum = quorum
@@ -89,9 +91,6 @@ class Context:
         """When each retracted entry was retracted."""
         return {target: time for _, time, target in self.session.rows(_RETRACTIONS)}
 
-    def _in_force(self, statement: sa.Executable) -> list[tuple[Any, ...]]:
-        return [row for row in self.session.rows(statement) if row[0] not in self.retracted]
-
     @cached_property
     def every_alias(self) -> list[Alias]:
         """Retracted ones too."""
@@ -104,15 +103,24 @@ class Context:
     @cached_property
     def links(self) -> dict[int, Link]:
         """The latest link of each listing."""
-        return {listing: Link(entry, time, target) for entry, time, listing, target in self._in_force(_LINKS)}
+        rows = self.session.rows(_LINKS)
+        return {listing: Link(entry, time, to) for entry, time, listing, to in rows if entry not in self.retracted}
+
+    @cached_property
+    def every_ruling(self) -> dict[int, tuple[int, Ruling]]:
+        """By entry, each with its listing. Retracted ones too."""
+        return {
+            entry: (listing, Ruling(entry, time, bool(void), winner, score(h, a), score(ht_h, ht_a), kickoff, reason))
+            for entry, time, listing, void, winner, kickoff, reason, h, a, ht_h, ht_a in self.session.rows(_RULINGS)
+        }
 
     @cached_property
     def rulings(self) -> dict[int, list[Ruling]]:
         """By listing, oldest first."""
         found = defaultdict(list)
-        for entry, time, listing, void, winner, kickoff, reason, *goals in self._in_force(_RULINGS):
-            ruling = Ruling(entry, time, bool(void), winner, score(*goals[:2]), score(*goals[2:]), kickoff, reason)
-            found[listing].append(ruling)
+        for entry, (listing, ruling) in self.every_ruling.items():
+            if entry not in self.retracted:
+                found[listing].append(ruling)
         return dict(found)
 
     def season(self, source: str, competition: str, season: str) -> range:

@@ -9,7 +9,7 @@ from ledger.columns import MISSING
 from ledger.identity.meetings import NEAR_DAYS, Meeting, Row, distance, gather, near, runs
 from ledger.records import Status
 from ledger.settlement.context import RULING, Context
-from ledger.settlement.verdicts import Finding, Verdict, Word, decide, turned
+from ledger.settlement.verdicts import Finding, Verdict, Word, corrections, decide, turned
 from ledger.times import HOUR
 
 EVERY_ENTRY = 0
@@ -80,7 +80,10 @@ class Pairing:
                 for ruling in self.context.rulings[row.id]
             ]
             rulings.sort(key=lambda pair: pair[0].entry)
-            self.verdicts[meeting] = decide(self.said_of(meeting), rulings, self.context.quorum)
+            words = self.said_of(meeting)
+            while self.context.first_scores_stand and (changed := corrections(words)):
+                words = [word for word in words if word is not changed[0]]
+            self.verdicts[meeting] = decide(words, rulings, self.context.quorum)
         self._carry_suspensions(meetings)
         for meeting in meetings:
             for row in meeting.rows:

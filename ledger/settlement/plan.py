@@ -58,6 +58,7 @@ class Fixture(NamedTuple):
     kickoff: int
     day: int
     month: int
+    corrected: int
     verdict: str
     contested: str
     winner: str
@@ -164,6 +165,7 @@ def _fixtures(pairing: Pairing) -> Iterator[Fixture]:
                 lead.kickoff if verdict.kickoff is None else verdict.kickoff,
                 lead.day,
                 _month(lead.day),
+                verdict.corrected,
                 verdict.finding.value,
                 verdict.contested,
                 verdict.winner,

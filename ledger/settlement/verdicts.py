@@ -50,7 +50,8 @@ class Verdict:
     """`played` is the listing that dates the result; `kickoff` is its time, where one is known.
 
     `contested` names what the sources disagree on although they agree on the score. `halted` is the
-    last mark of a match that was put off, stopped or called off.
+    last mark of a match that was put off, stopped or called off. `corrected` is the last entry in which
+    a source changed its score, or 0.
     """
 
     finding: Finding = Finding.OPEN
@@ -61,6 +62,7 @@ class Verdict:
     kickoff: int | None = None
     played: Listing | None = None
     halted: str = ""
+    corrected: int = 0
 
     @property
     def decided(self) -> bool:
@@ -77,6 +79,7 @@ class Verdict:
 def decide(words: Sequence[Word], rulings: Sequence[tuple[Ruling, Row]], quorum: int) -> Verdict:
     """The verdict of words and rulings, each oldest first and with the match's own sides."""
     verdict, played = Verdict(), _played(words)
+    verdict.corrected = max((word.entry for word in corrections(words)), default=0)
     for word in words:
         if word.score is not None:
             verdict.began_by(word.row.listing)
@@ -95,6 +98,21 @@ def decide(words: Sequence[Word], rulings: Sequence[tuple[Ruling, Row]], quorum:
     for ruling, _ in rulings:
         verdict.kickoff = verdict.kickoff if ruling.kickoff is None else ruling.kickoff
     return verdict
+
+
+def corrections(words: Sequence[Word]) -> list[Word]:
+    """The words in which a source takes back a played score that it gave before."""
+    if len(words) < 2:
+        return []
+    said: dict[str, Score | None] = {}
+    found = []
+    for word in words:
+        before = said.get(word.row.source)
+        if before and word.status == (Status.AWARDED if word.score == before else Status.FINISHED):
+            found.append(word)
+        if word.status == Status.FINISHED:
+            said[word.row.source] = word.score
+    return found
 
 
 def _played(words: Sequence[Word]) -> list[Word]:

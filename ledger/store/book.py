@@ -2,9 +2,10 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Self, TypeAlias
 
 from ledger import times
@@ -12,6 +13,7 @@ from ledger.errors import DatabaseError, LedgerError
 from ledger.store import chain, migrate
 from ledger.store.chain import Charter
 from ledger.store.database import Database, Session
+from ledger.store.dialects import SQLite
 from ledger.store.writer import Clock, Writer
 
 Location: TypeAlias = str | os.PathLike[str]
@@ -22,6 +24,8 @@ class Book:
     database: Database
     charter: Charter
     clock: Clock
+    ca: Sequence[Location] = ()
+    """Files of trust roots for timestamps, beside the packaged ones."""
 
     @classmethod
     def create(cls, location: Location, clock: Clock, *, tz: str | None, quorum: int, simulated: bool) -> Self:
@@ -60,7 +64,11 @@ class Book:
 @contextmanager
 def vacant(location: Location) -> Iterator[tuple[Database, Session]]:
     """A migrated database that has no entries yet, to be filled in one transaction."""
-    with closing(Database(location, create=True)) as database, database.session(write=True) as session:
+    with ExitStack() as stack:
+        database = Database(location, create=True)
+        if isinstance(place := database.dialect, SQLite) and not place.path.exists():
+            stack.callback(_remove_if_empty, place.path)
+        session = stack.enter_context(stack.enter_context(closing(database)).session(write=True))
         if migrate.revision(session) and (entries := chain.head(session).number):
             raise DatabaseError(
                 f"{database.name} is already a ledger, up to entry {entries:,}. To make another, name it with --db."
@@ -68,6 +76,11 @@ def vacant(location: Location) -> Iterator[tuple[Database, Session]]:
         migrate.upgrade(session)
         yield database, session
         session.commit()
+
+
+def _remove_if_empty(path: Path) -> None:
+    if path.is_file() and not path.stat().st_size:
+        path.unlink()
 
 
 def upgrade(location: Location) -> bool:

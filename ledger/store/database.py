@@ -76,13 +76,14 @@ class Database:
     @contextmanager
     def session(self, *, write: bool = False) -> Iterator[Session]:
         """A snapshot to read, or the write lock. Writes are undone unless the session commits."""
-        errors = (sa.exc.DBAPIError, self.dialect.error)
+        errors, connection = (sa.exc.DBAPIError, self.dialect.error), None
         try:
             with self._engine.connect() as connection:
                 self.dialect.begin(connection, write=write)
                 yield Session(connection, self.dialect)
         except errors as error:
-            raise DatabaseError(self.dialect.explain(getattr(error, "orig", error))) from None
+            cause = getattr(error, "orig", error)
+            raise DatabaseError(self.dialect.explain(cause, connected=connection is not None)) from None
 
     def close(self) -> None:
         self._engine.dispose()

@@ -36,7 +36,7 @@ class Dialect(Protocol):
     def begin(self, connection: sa.Connection, *, write: bool) -> None: ...
     def clock(self, connection: sa.Connection) -> int: ...
     def insert(self, connection: sa.Connection, table: sa.Table, columns: Columns) -> None: ...
-    def explain(self, error: BaseException) -> str: ...
+    def explain(self, error: BaseException, *, connected: bool) -> str: ...
 
 
 def locate(location: str | os.PathLike[str]) -> Dialect:
@@ -102,7 +102,7 @@ class SQLite:
         if rest:
             driver.execute(statement(rest // width), values[full:])
 
-    def explain(self, error: BaseException) -> str:
+    def explain(self, error: BaseException, *, connected: bool) -> str:
         remedy = {
             "SQLITE_NOTADB": "It is not a ledger: name another file with --db, or create one with `init`.",
             "SQLITE_CANTOPEN": "Check that its folder exists, and that you may read and write there.",
@@ -169,15 +169,19 @@ class Postgres:
         with _driver(connection).cursor() as cursor, cursor.copy(statement) as copy:
             copy.write(memoryview(tabular.as_bytes(lines)))
 
-    def explain(self, error: BaseException) -> str:
+    def explain(self, error: BaseException, *, connected: bool) -> str:
         state = getattr(error, "sqlstate", None) or "08"
         cause = str(error).strip().splitlines()[0].rstrip(".")
         if password := self._options.get("password"):
             cause = cause.replace(str(password), "***")
         if state == "42501":
             remedy = "Connect as a role that has that right, or grant it."
+        elif state == "25006":
+            remedy = "Connect to a server that takes writes, not a standby, as a role that may write."
         elif state.startswith("53"):
             remedy = "Nothing was recorded. Free some space or connections on the server, and try again."
+        elif state.startswith(("08", "57")) and connected:
+            remedy = "The connection was lost, so a write may or may not have been recorded. It is safe to repeat."
         elif state.startswith(("08", "57")):
             remedy = (
                 "Check that the server is running, that the URL and password are right, and that the "

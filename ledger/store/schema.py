@@ -24,6 +24,11 @@ def _optional(kind: Any, *names: str, refers: Table | None = None) -> list[Colum
     return [Column(name, kind, info={"refers": refers}) for name in names]
 
 
+def _where(condition: str) -> dict[str, Any]:
+    """Makes an index partial."""
+    return {"sqlite_where": sa.text(condition), "postgresql_where": sa.text(condition)}
+
+
 def _table(name: str, *items: Any) -> Table:
     return Table(name, metadata, *items, sqlite_with_rowid=False)
 
@@ -67,14 +72,7 @@ listings = _shared(
     *_required(Integer, "day", "neutral"),
     *_required(Text, "season"),
     sa.Index("listings_by_day", "day"),
-    sa.Index(
-        "listings_by_season",
-        "source",
-        "competition",
-        "season",
-        sqlite_where=sa.text("source <> ''"),
-        postgresql_where=sa.text("source <> ''"),
-    ),
+    sa.Index("listings_by_season", "source", "competition", "season", **_where("source <> ''")),
 )
 series = _shared("series", *_required(Text, "model", "version", "market", "track"), *_required(Integer, "private"))
 digests = _shared("digests", *_required(Text, "sha256"))
@@ -138,11 +136,7 @@ links = _table(
 aliases = _decision("aliases", *_required(Text, "kind", "name", "known"), *_required(Integer, "inferred"))
 retractions = _decision("retractions", *_required(Integer, "target"), *_required(Text, "reason"))
 sources = _decision("sources", *_required(Text, "name"), *_required(Integer, "authorised"))
-models = _decision(
-    "models",
-    *_required(Text, "model", "version", "parameters", "revision"),
-    *_required(Integer, "is_primary"),
-)
+models = _decision("models", *_required(Text, "parameters", "revision"))
 stamps = _decision("stamps", *_required(Integer, "covers"), *_required(Text, "token"))
 
 # Derived from the record, by `ledger.settlement` alone.
@@ -152,7 +146,8 @@ fixtures = _table(
     _key("id"),
     *_required(Text, "competition", "season", "home", "away"),
     *_required(BigInteger, "kickoff"),
-    *_required(Integer, "day", "month"),
+    *_required(Integer, "day", "month", "corrected"),
+    sa.Index("fixtures_corrected", "corrected", **_where("corrected > 0")),
     *_required(Text, "verdict", "contested", "winner"),
     *_optional(Integer, "home_goals", "away_goals", "ht_home_goals", "ht_away_goals"),
 )
@@ -163,12 +158,7 @@ placements = _table(
     *_required(Integer, "fixture"),
     *_required(BigInteger, "deadline", "witness_by"),
     *_required(Integer, "turned", "moved", "hindsight", "waiting"),
-    sa.Index(
-        "placements_waiting",
-        "listing",
-        sqlite_where=sa.text("waiting = 1"),
-        postgresql_where=sa.text("waiting = 1"),
-    ),
+    sa.Index("placements_waiting", "listing", **_where("waiting = 1")),
 )
 standings = _table(
     "standings",
@@ -211,3 +201,14 @@ PAYLOADS = (
     stamps,
 )
 DERIVED = (fixtures, placements, standings)
+
+
+def same_forecast(one: Any, other: Any) -> sa.ColumnElement[bool]:
+    """Joins the columns of two tables that each have the key of `forecasts`."""
+    return sa.and_(*(one[key.name] == other[key.name] for key in forecasts.primary_key))
+
+
+def placed(forecast: Any) -> sa.ColumnElement[bool]:
+    """Joins the columns of such a table to its placement, which is for every entry or for its own."""
+    every, own = placements.c.entry == sa.literal_column("0"), placements.c.entry == forecast.entry
+    return sa.and_(placements.c.listing == forecast.listing, every | own)

@@ -38,13 +38,14 @@ PAYLOADS = {
     "aliases": ("entry", "part kind:text name:text known:text inferred"),
     "retractions": ("entry", "part target reason:text"),
     "sources": ("entry", "part name:text authorised"),
-    "models": ("entry", "part model:text version:text parameters:text revision:text is_primary"),
+    "models": ("entry", "part parameters:text revision:text"),
     "stamps": ("entry", "part covers token:text"),
 }
 MUTABLE = {
     "fixtures": (
         "id",
-        f"competition:text season:text home:text away:text kickoff:big day month verdict:text contested:text {GOALS}",
+        f"competition:text season:text home:text away:text kickoff:big day month corrected "
+        f"verdict:text contested:text {GOALS}",
     ),
     "placements": ("listing entry", "fixture deadline:big witness_by:big turned moved hindsight waiting"),
     "standings": (
@@ -92,6 +93,7 @@ def upgrade() -> None:
         op.create_index(f"{name}_by_fingerprint", name, ["fingerprint"])
     op.execute("CREATE INDEX listings_by_season ON listings (source, competition, season) WHERE source <> ''")
     op.execute("CREATE INDEX listings_by_day ON listings (day)")
+    op.execute("CREATE INDEX fixtures_corrected ON fixtures (corrected) WHERE corrected > 0")
     op.execute("CREATE INDEX placements_waiting ON placements (listing) WHERE waiting = 1")
     if op.get_context().dialect.name == "sqlite":
         guard_on_sqlite()

@@ -49,7 +49,7 @@ def test_the_first_screen_owns_up(small):
     method = replace(small.method, filters={"since": "2024-01-01"})
     for text in map(first_screen, both(replace(small, series=series, method=method))):
         assert "live record: 1 late, 2 void, 3 disputed, 4 overdue, 5 retracted" in text
-        assert "Filtered to since 2024-01-01" in text
+        assert "Filters in force: since 2024-01-01" in text
         assert "Simulated ledger" in text
         assert "(ou2.5), private" in text
         assert "ROI" not in text
@@ -139,3 +139,13 @@ def test_navigation(small):
 def test_a_notebook_gets_a_frame_and_nothing_else(small):
     framed = re.fullmatch(r'<iframe [^<>]*srcdoc="([^<>"]*)"></iframe>', Report(small)._repr_html_())
     assert "steady@1" in words(html.unescape(framed[1]))
+
+
+@pytest.mark.parametrize(
+    ("count", "expected"), [(1, "steady@1 (private) is better"), (5, "steady@1 (private) − old@1")]
+)
+def test_versions_are_compared_in_words_or_in_a_table(small, count, expected):
+    live = replace(outline(small).subjects[0].lead, private=True)
+    versus = replace(live.vs_market, a="steady@1", b="old@1", verdict="better")
+    for text in both(replace(small, series=(live,), versions=(versus,) * count)):
+        assert expected in text

@@ -1,0 +1,110 @@
+"""The methods of `Ledger` that record forecasts."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Unpack
+
+from ledger.api.base import Opened
+from ledger.errors import InputError
+from ledger.ingest import forecasts, models, reading, snapshots, stamping
+from ledger.ingest.batch import Batch
+from ledger.ingest.reading import HowToRead
+from ledger.ingest.receipts import Receipt
+from ledger.ingest.snapshots import Inputs
+from ledger.readers import Data
+from ledger.records import Forecasts, Model, Track
+
+
+class Forecasting(Opened):
+    def log(
+        self,
+        data: Data,
+        *,
+        model: str | None = None,
+        inputs: "Inputs | None" = None,
+        inputs_hash: str | None = None,
+        no_inputs: bool = False,
+        private: bool = False,
+        dry_run: bool = False,
+        **how: Unpack[HowToRead],
+    ) -> Receipt:
+        """Records forecasts of matches that have not started, and leaves out the rest.
+
+        `data` is a path, a DataFrame or dicts. What the model was fed comes from `inputs` (paths, bytes or
+        DataFrames, which are hashed and never copied), `inputs_hash` or a snapshot column, unless
+        `no_inputs` is set. `private` forecasts can never be published.
+        """
+        snapshot = snapshots.given(inputs, inputs_hash)
+        batch = reading.forecasts(self._book, data, Track.PROSPECTIVE, model, how)
+        if not (snapshot or no_inputs or (batch.snapshot >= 0).all()):
+            raise InputError(
+                batch.reading.origin,
+                "say what the model was fed: give --inputs PATH, --inputs-hash HEX, a snapshot in every row, "
+                "or --no-inputs.",
+            )
+        receipt = self._record(batch, Track.PROSPECTIVE, private, snapshot, dry_run)
+        return receipt if dry_run else replace(receipt, notes=receipt.notes + stamping.after_logging(self._book))
+
+    def backtest(
+        self,
+        data: Data,
+        *,
+        model: str | None = None,
+        inputs: "Inputs | None" = None,
+        inputs_hash: str | None = None,
+        private: bool = False,
+        dry_run: bool = False,
+        **how: Unpack[HowToRead],
+    ) -> Receipt:
+        """Records forecasts that were made with the result knowable."""
+        snapshot = snapshots.given(inputs, inputs_hash)
+        batch = reading.forecasts(self._book, data, Track.BACKTEST, model, how)
+        return self._record(batch, Track.BACKTEST, private, snapshot, dry_run)
+
+    def history(
+        self,
+        data: Data,
+        *,
+        model: str | None = None,
+        inputs: "Inputs | None" = None,
+        inputs_hash: str | None = None,
+        private: bool = False,
+        dry_run: bool = False,
+        **how: Unpack[HowToRead],
+    ) -> Receipt:
+        """Records forecasts that were made earlier and kept elsewhere. Each row needs its `made_at`."""
+        snapshot = snapshots.given(inputs, inputs_hash)
+        batch = reading.forecasts(self._book, data, Track.CLAIMED, model, how)
+        return self._record(batch, Track.CLAIMED, private, snapshot, dry_run)
+
+    def batch(
+        self,
+        *,
+        model: str,
+        inputs: "Inputs | None" = None,
+        inputs_hash: str | None = None,
+        no_inputs: bool = False,
+        private: bool = False,
+        competition: str | None = None,
+        tz: str | None = None,
+    ) -> Batch:
+        """A `with` block in which to add forecasts one match at a time. Its end logs them as one entry."""
+        snapshot = snapshots.given(inputs, inputs_hash)
+        how = HowToRead(competition=competition, tz=tz, units="probability")
+        return Batch(
+            lambda rows: self.log(rows, model=model, inputs_hash=snapshot, no_inputs=no_inputs, private=private, **how)
+        )
+
+    def model(
+        self,
+        model: str,
+        *,
+        parameters: Mapping[str, Any] | None = None,
+        revision: str | None = None,
+        primary: bool = False,
+    ) -> Receipt:
+        """Records a version's parameters and code revision, or names it the primary one from now on."""
+        return self._write(lambda writer: models.record(writer, Model.parse(model), parameters, revision, primary))
+
+    def _record(self, batch: Forecasts, track: Track, private: bool, snapshot: str | None, dry_run: bool) -> Receipt:
+        return self._write(lambda w: forecasts.record(w, batch, track, private=private, snapshot=snapshot), dry_run)
