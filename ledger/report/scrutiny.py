@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ledger.evaluation.figures import Audit, Figures, Scores, SeriesFigures
+from ledger.evaluation.figures import Audit, Figures, SeriesFigures
 from ledger.report.phrases import MISSING, TRACKS, fixed, listed, percent, sentences
 from ledger.report.tables import CALL_HEAD, Table, call_cells
 from ledger.text import counted
@@ -56,18 +56,16 @@ def alternatives(series: SeriesFigures) -> Iterator[str]:
     audit, track = series.audit, TRACKS[series.track]
     if audit.without_noted:
         noted = counted(audit.noted, f"{track} forecast")
-        yield f"Retracted after kickoff, and still scored: {noted}. Brier score without: {_brier(audit.without_noted)}."
+        brier = fixed(audit.without_noted.brier)
+        yield f"Retracted after kickoff, and still scored: {noted}. Without, the Brier score is {brier}."
     if audit.without_hindsight:
-        yield f"Without what was decided after kickoff, the {track} Brier score is {_brier(audit.without_hindsight)}."
+        brier = fixed(audit.without_hindsight.brier)
+        yield f"Without what was decided after kickoff, the {track} Brier score is {brier}."
 
 
 def at_worst(series: SeriesFigures) -> str:
     worst = series.audit.worst_case
-    return f"Had they all gone as badly as they could, its Brier score would be {_brier(worst)}." if worst else ""
-
-
-def _brier(scores: Scores | None) -> str:
-    return fixed(scores and scores.brier)
+    return f"Had they gone as badly as they could, its Brier score would be {fixed(worst.brier)}." if worst else ""
 
 
 def unscored(figures: Figures) -> Table:
@@ -109,7 +107,7 @@ def decisions(audit: Audit) -> Table:
     recent = audit.decisions[-_MOST_DECISIONS:]
     rows = [
         (str(each.entry), each.recorded_at[:10], "yes" if each.after_kickoff else "no", each.text, each.reason)
-        for each in (*(old for old in audit.decisions[: -len(recent) or None] if old.kind == "ruling"), *recent)
+        for each in (*(old for old in audit.decisions[:-_MOST_DECISIONS] if old.kind == "ruling"), *recent)
     ]
     rest = "The JSON has the earlier ones." if len(rows) < len(audit.decisions) else ""
     caption = sentences("Rulings, corrections, retractions, and aliases and links made by hand.", rest)
@@ -131,6 +129,6 @@ def versions(audit: Audit) -> Table:
     named = any(each.primary for each in audit.versions) or len(rows) < 2
     caption = sentences(
         "Every version that the ledger has held, whatever the filters.",
-        "" if named else "None was named the primary one, so the best may have been picked afterwards.",
+        "" if named else "No primary one was named, so the best may have been picked afterwards.",
     )
     return Table(caption, ("Version", "First recorded", "Entries", "Primary", "Revision", "Parameters"), rows, 6)
