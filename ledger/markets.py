@@ -91,9 +91,13 @@ def _push_clause(line: float) -> str:
     return "; void if equal" if line.is_integer() else ""
 
 
+SCORE = Market("score", (), f"The score {_NINETY}", lambda home, away: np.zeros_like(home), sided=True)
+"""Each forecast of it is a grid, and has that grid's cells as its outcomes."""
+
 _FIXED = {
     market.name: market
     for market in (
+        SCORE,
         Market("1x2", ("home", "draw", "away"), f"The result {_NINETY}", _three_way, sided=True, backed=True),
         Market("btts", ("yes", "no"), f"Both teams have scored {_NINETY}", _both_score),
         Market("ht_1x2", ("home", "draw", "away"), "The result at half time", _three_way, "half_time", sided=True),
@@ -112,7 +116,7 @@ _FIXED = {
 @lru_cache(maxsize=1024)
 def market(name: str) -> Market:
     """The market of that name, such as `1x2`, `btts` or `ou2.5`."""
-    key = name.strip().lower()
+    key = name.strip().lower().replace("dnb", "ah0")
     if key in _FIXED:
         return _FIXED[key]
     if not (lined := _LINED.fullmatch(key)):
@@ -147,3 +151,10 @@ def to_billionths(weights: Floats) -> Ints:
     shares[rows, shares[rows].argmax(axis=1)] -= vanished[rows].sum(axis=1)
     shares[vanished] = 1
     return shares
+
+
+def in_three_columns(weights: Floats) -> Ints:
+    """Forecasts of two or three outcomes as the record holds them."""
+    exact = np.zeros((len(weights), 3), np.int64)
+    exact[:, : weights.shape[1]] = to_billionths(weights)
+    return exact

@@ -118,9 +118,9 @@ class Reading:
 class Forecasts:
     """A checked batch of forecasts, in columns, with one row for each fixture and market.
 
-    `listing`, `model`, `market` and `snapshot` index the lists of distinct values above them.
-    `snapshot`, `made_at` and `data_through` are `MISSING` where not given. `p` has three columns of
-    billionths, in the order of the market's outcomes; the third is 0 when there are two.
+    `listing`, `model`, `market`, `snapshot` and `grid` index the lists of distinct values above them.
+    `snapshot`, `grid`, `made_at` and `data_through` are `MISSING` where not given. `p` has three columns
+    of billionths, in the order of the market's outcomes, and 0 where it has fewer.
     """
 
     reading: Reading
@@ -128,6 +128,7 @@ class Forecasts:
     models: list[Model]
     markets: list[Market]
     snapshots: list[str]
+    grids: list[str]
     listing: Ints
     model: Ints
     market: Ints
@@ -135,6 +136,7 @@ class Forecasts:
     made_at: Ints
     data_through: Ints
     p: Ints
+    grid: Ints
     rescaled: int = 0
     left_out: int = 0
 
@@ -152,6 +154,7 @@ class Forecasts:
             made_at=self.made_at[rows],
             data_through=self.data_through[rows],
             p=self.p[rows],
+            grid=self.grid[rows],
         )
 
 

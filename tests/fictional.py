@@ -3,7 +3,9 @@
 from collections import Counter
 from contextlib import closing
 
+import numpy as np
 import sqlalchemy as sa
+from scipy.stats import poisson
 
 from ledger.store.database import Database
 
@@ -63,3 +65,9 @@ def force(db, statement):
         for (name,) in execute(db, "SELECT name FROM sqlite_master WHERE type = 'trigger'"):
             execute(db, f"DROP TRIGGER {name}")
     execute(db, statement)
+
+
+def grid(home=1.6, away=1.1, size=11):
+    """Independent Poisson goals."""
+    cells = np.outer(*(poisson.pmf(np.arange(size), rate) for rate in (home, away)))
+    return cells / cells.sum()

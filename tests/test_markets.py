@@ -16,6 +16,10 @@ from ledger.markets import ONE, PUSH, market, to_billionths
         ("btts", ["no", "no", "yes", "yes", "yes"]),
         ("ou2.5", ["under", "under", "over", "under", "over"]),
         ("ou2", ["under", "under", "over", "push", "over"]),
+        ("ht_1x2", ["draw", "home", "away", "draw", "home"]),
+        ("dnb", ["push", "home", "away", "push", "home"]),
+        ("ah-1", ["away", "push", "away", "away", "home"]),
+        ("ah+0.5", ["home", "home", "away", "home", "home"]),
     ],
 )
 def test_outcomes(name, expected):

@@ -90,7 +90,9 @@ class Opened:
 
     def _write(self, write: Callable[[Writer], Receipt], dry_run: bool = False) -> Receipt:
         with self._book.writing(dry_run=dry_run) as writer:
-            receipt = write(writer)
+            return self._marked(write(writer), dry_run)
+
+    def _marked(self, receipt: Receipt, dry_run: bool = False) -> Receipt:
         return replace(receipt, entry=None if dry_run else receipt.entry, simulated=self.simulated, dry_run=dry_run)
 
     @contextmanager

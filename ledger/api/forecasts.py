@@ -1,11 +1,12 @@
 """The methods of `Ledger` that record forecasts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
 from ledger.api.base import Opened
-from ledger.errors import InputError
+from ledger.errors import InputError, LedgerError
 from ledger.ingest import forecasts, models, reading, snapshots, stamping
 from ledger.ingest.batch import Batch
 from ledger.ingest.reading import HowToRead
@@ -25,6 +26,8 @@ class Forecasting(Opened):
         inputs_hash: str | None = None,
         no_inputs: bool = False,
         private: bool = False,
+        recalibrate: str | None = None,
+        as_: str | None = None,
         dry_run: bool = False,
         **how: Unpack[HowToRead],
     ) -> Receipt:
@@ -32,7 +35,8 @@ class Forecasting(Opened):
 
         `data` is a path, a DataFrame or dicts. What the model was fed comes from `inputs` (paths, bytes or
         DataFrames, which are hashed and never copied), `inputs_hash` or a snapshot column, unless
-        `no_inputs` is set. `private` forecasts can never be published.
+        `no_inputs` is set. `private` forecasts can never be published. With a method to `recalibrate` by,
+        they are also logged recalibrated, as the version `as_`.
         """
         snapshot = snapshots.given(inputs, inputs_hash)
         batch = reading.forecasts(self._book, data, Track.PROSPECTIVE, model, how)
@@ -42,7 +46,16 @@ class Forecasting(Opened):
                 "say what the model was fed: give --inputs PATH, --inputs-hash HEX, a snapshot in every row, "
                 "or --no-inputs.",
             )
-        receipt = self._record(batch, Track.PROSPECTIVE, private, snapshot, dry_run)
+        if recalibrate is not None:
+            from ledger.backtesting import recalibrating
+
+            wanted = Model.parse(as_) if as_ else None
+            write = partial(recalibrating.log, batch=batch, method=recalibrate, wanted=wanted)
+            receipt = self._write(partial(write, private=private, snapshot=snapshot), dry_run)
+        elif as_ is not None:
+            raise LedgerError("--as names a recalibrated version. Give --recalibrate too.")
+        else:
+            receipt = self._record(batch, Track.PROSPECTIVE, private, snapshot, dry_run)
         return receipt if dry_run else replace(receipt, notes=receipt.notes + stamping.after_logging(self._book))
 
     def backtest(
@@ -87,13 +100,14 @@ class Forecasting(Opened):
         private: bool = False,
         competition: str | None = None,
         tz: str | None = None,
+        markets: Sequence[str] | None = None,
+        recalibrate: str | None = None,
     ) -> Batch:
         """A `with` block in which to add forecasts one match at a time. Its end logs them as one entry."""
         snapshot = snapshots.given(inputs, inputs_hash)
-        how = HowToRead(competition=competition, tz=tz, units="probability")
-        return Batch(
-            lambda rows: self.log(rows, model=model, inputs_hash=snapshot, no_inputs=no_inputs, private=private, **how)
-        )
+        how = HowToRead(competition=competition, tz=tz, markets=markets, units="probability")
+        log = partial(self.log, model=model, inputs_hash=snapshot, no_inputs=no_inputs, private=private)
+        return Batch(lambda rows: log(rows, recalibrate=recalibrate, **how))
 
     def model(
         self,

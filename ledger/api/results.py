@@ -6,7 +6,7 @@ from typing import Unpack
 from ledger import times
 from ledger.api.base import Opened
 from ledger.identity.names import Alias, Tie
-from ledger.ingest import aliases, links, reading, results, retractions, rulings, sources
+from ledger.ingest import aliases, links, reading, results, retractions, rulings
 from ledger.ingest.reading import HowToRead
 from ledger.ingest.receipts import Receipt
 from ledger.readers import Data
@@ -14,18 +14,6 @@ from ledger.records import Score
 
 
 class Settling(Opened):
-    def add_source(self, name: str, *, url: str | None = None) -> Receipt:
-        """Authorises a source to report results."""
-        return self._write(lambda writer: sources.add(writer, name, url))
-
-    def revoke_source(self, name: str) -> Receipt:
-        """Stops a source's further reports, and keeps its past ones."""
-        return self._write(lambda writer: sources.revoke(writer, name))
-
-    def sources(self) -> list[sources.Source]:
-        with self._book.database.session() as session:
-            return sources.listed(session)
-
     def results(self, *data: Data, source: str, dry_run: bool = False, **how: Unpack[HowToRead]) -> Receipt:
         """Records the fixtures, results and prices in a source's files, and settles what they decide."""
         files = [reading.results(self._book, each, how) for each in data]

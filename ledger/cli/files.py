@@ -5,14 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ledger import progress
 from ledger.cli import output
-from ledger.cli.root import example, json_option, main, options, with_ledger
+from ledger.cli.root import TRACKS, example, json_option, main, options, with_ledger
 
 if TYPE_CHECKING:
     from ledger.api import Ledger
     from ledger.ingest.receipts import Receipt
 
 FILE = click.Path(allow_dash=True, readable=False)
+METHODS = click.Choice(["platt", "isotonic", "temperature"])
+as_option = click.option(
+    "--as", "as_", metavar="NAME@VERSION", help="The recalibrated version. By default VERSION+METHOD."
+)
 
 
 class _SeveralInputs(click.Command):
@@ -55,19 +60,22 @@ _forecast_options = options(
     click.option("--inputs-hash", metavar="HEX", help="The SHA-256 of what the model was fed."),
     click.option("--no-inputs", is_flag=True, help="Record no snapshot of the inputs."),
     click.option("--fixtures", metavar="SOURCE", help="For a file without dates: take them from this schedule."),
+    click.option("--markets", metavar="LIST", help="The markets that a grid yields. By default 1x2,btts,ou2.5."),
     click.option("--private", is_flag=True, help="Never publish these forecasts."),
     reading_options,
 )
 
 
 def record(write: "Callable[..., Receipt]", *data: str, as_json: bool, **arguments: Any) -> None:
-    with output.progress() as progress:
-        receipt = write(*data, progress=progress, **arguments)
+    with progress.bar() as advance:
+        receipt = write(*data, progress=advance, **arguments)
     output.show(receipt, as_json)
 
 
 @main.command(cls=_SeveralInputs, epilog=example("log friday.csv --model poisson@1 --inputs train.csv"))
 @_forecast_options
+@click.option("--recalibrate", type=METHODS, help="Also log them recalibrated by all the results known now.")
+@as_option
 @with_ledger
 def log(book: "Ledger", data: str, inputs: tuple[str, ...], **arguments: Any) -> None:
     """Record forecasts before kickoff.
@@ -95,6 +103,23 @@ def history(book: "Ledger", data: str, inputs: tuple[str, ...], no_inputs: bool,
     Each row needs a made_at time. They go on the claimed track, since only their author vouches for it.
     """
     record(book.history, data, inputs=inputs or None, **arguments)
+
+
+@main.command(epilog=example("recalibrate poisson@1 --market 1x2 --method temperature --as poisson@1t"))
+@click.argument("model")
+@click.option("--market", metavar="MARKET", required=True, help="Such as 1x2 or btts.")
+@click.option("--method", type=METHODS, required=True)
+@as_option
+@click.option("--track", type=TRACKS, help="Use only this track of the model's forecasts.")
+@click.option("--dry-run", is_flag=True, help="Say whether it helps; record nothing.")
+@json_option
+@with_ledger
+def recalibrate(book: "Ledger", as_json: bool, **arguments: Any) -> None:
+    """Recalibrate a model week by week, as a new version's backtest.
+
+    Each week is fitted on the results known before it, after a warm-up of 200.
+    """
+    output.show(book.recalibrate(**arguments), as_json)
 
 
 @main.command(epilog=example("results E0.csv D1.csv --source football-data"))

@@ -1,8 +1,7 @@
 """Printing. Data goes to standard output and messages to standard error; neither can drive a terminal."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
 import click
@@ -84,29 +83,3 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in cells[1:]:
         drawn.add_row(*row)
     Console(markup=False, emoji=False, highlight=False).print(drawn)
-
-
-@contextmanager
-def progress() -> Iterator[Any]:
-    """A callback that draws a bar on a terminal, once the work has lasted a moment. None in a pipe."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    import time
-
-    from rich.console import Console
-    from rich.progress import Progress
-
-    bar, began = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False), time.monotonic()
-    task = bar.add_task("")
-
-    def advance(stage: str, done: int, total: int) -> None:
-        bar.update(task, description=stage, completed=done, total=total)
-        if time.monotonic() - began > 0.5:
-            bar.start()
-
-    try:
-        yield advance
-    finally:
-        if bar.live.is_started:
-            bar.stop()

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ledger.cli import output
-from ledger.cli.root import ca_option, example, json_option, main, options, with_ledger
+from ledger.cli.root import TRACKS, ca_option, example, json_option, main, options, with_ledger
 
 if TYPE_CHECKING:
     from ledger.api import Ledger
     from ledger.evaluation.forecasts import Forecast
 
-_TRACKS = click.Choice(["prospective", "claimed", "backtest"])
 _STATES = click.Choice(["retracted", "late", "superseded", "void", "disputed", "scored", "overdue", "pending"])
 
 _model_option = click.option(
@@ -22,7 +21,7 @@ _metric_option = click.option(
 )
 filter_options = options(
     click.option("--market", metavar="MARKET", multiple=True, help="Only this market, such as 1x2 or ou2.5."),
-    click.option("--track", type=_TRACKS, help="Only this track."),
+    click.option("--track", type=TRACKS, help="Only this track."),
     click.option("--competition", metavar="NAME", multiple=True, help="Only this competition."),
     click.option("--since", metavar="DATE", help="Only matches on or after this day."),
     click.option("--until", metavar="DATE", help="Only matches on or before this day."),

@@ -99,6 +99,7 @@ def example(*lines: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  forecast-ledger {line}" for line in lines)
 
 
+TRACKS = click.Choice(["prospective", "claimed", "backtest"])
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 ca_option = click.option(
     "--ca",

@@ -1,7 +1,7 @@
 """What a sceptic asks of a record: what was witnessed, what went unscored, and what was decided afterwards."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 
 import numpy as np
@@ -20,7 +20,7 @@ from ledger.settlement import hindsight
 from ledger.settlement.verdicts import Finding
 from ledger.settlement.versions import versions
 from ledger.stats.scores import SCORES
-from ledger.store import schema
+from ledger.store import schema, shared
 
 UNSCORED = (State.RETRACTED, State.LATE, State.VOID, State.DISPUTED, State.OVERDUE)
 
@@ -103,7 +103,7 @@ class Auditor:
         state = self.inquiry.state(_v.state, _v.deadline)
         pushed = (_v.state == number(State.VOID)) & (_x.verdict == Finding.VERIFIED.value)
         statement = (
-            sa.select(_f.p1, _f.p2, _f.p3)
+            sa.select(*(_f.p1, _f.p2, _f.p3)[: len(series.market.outcomes)] or [_f.grid])
             .select_from(schema.forecast_states)
             .join(schema.forecasts, schema.same_forecast(_f, _v))
             .join(schema.fixtures, _x.id == _v.fixture)
@@ -111,9 +111,11 @@ class Auditor:
             .where(state.in_(list(map(number, UNSCORED))), *self.inquiry.selection.conditions())
         )
         found = self.inquiry.numbers(f"{series}: forecasts that went unscored", statement)
-        p = np.column_stack(list(found.values()))[:, : len(series.market.outcomes) or None] / ONE
-        worst = {name: int(np.rint(stats.by_outcome(name, p).max(axis=1) * ONE).sum()) for name in SCORES}
-        return Sums(len(p), **worst)
+        if series.market.ordered:
+            return _at_worst(np.column_stack(list(found.values())), SCORES)
+        stacks = shared.stacks(self.inquiry.context.session, found["grid"])
+        parts = [_at_worst(stack.reshape(len(stack), -1), ("brier", "log_loss")) for _, stack in stacks]
+        return Sums(*map(sum, zip(*parts, strict=True)))
 
     def _noted(self, series: Series) -> Sums:
         """Retracted too late to take effect."""
@@ -134,7 +136,7 @@ class Auditor:
             counts = (judged["state"] == State.SCORED) & np.isin(judged["fixture"], selected)
             for series in np.unique(judged["series"][counts]).tolist():
                 rows = counts & (judged["series"] == series)
-                changes[series] += sign * np.array([rows.sum(), *(judged[name][rows].sum() for name in SCORES)])
+                changes[series] += sign * np.array([rows.sum(), *(judged[name][rows].clip(0).sum() for name in SCORES)])
         return {series: Sums(int(n), 0, *map(int, scores)) for series, (n, *scores) in changes.items()}
 
     def _coverage(self, tally: Tally) -> tuple[Coverage, ...]:
@@ -154,3 +156,8 @@ class Auditor:
             .group_by(_x.competition)
         )
         return dict(self.inquiry.rows("Matches played in each competition", statement))
+
+
+def _at_worst(p: Ints, names: Iterable[str]) -> Sums:
+    worst = {name: int(np.rint(stats.by_outcome(name, p / ONE).max(axis=1) * ONE).sum()) for name in names}
+    return Sums(len(p), **worst)

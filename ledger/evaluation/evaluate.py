@@ -49,7 +49,7 @@ def _series(
     # Only these need more than aggregates.
     forecasts = sample(inquiry, series) if live or benchmark else None
     watched = drift(series.market, forecasts) if live and forecasts else None
-    binning = Binning.of(choices, sums.n)
+    binning, version = Binning.of(choices, sums.n), auditor.versions[series.model]
     levels = calibration.levels(inquiry, series, sums.n, binning.bins)
     lines = list(map(stats.calibration_line, levels))
     return SeriesFigures(
@@ -59,7 +59,9 @@ def _series(
         definition=series.market.definition,
         track=series.track.value,
         private=series.private,
-        primary=auditor.versions[series.model].primary,
+        primary=version.primary,
+        parent=version.parent,
+        made_by=tuple(version.backtests[series.market.name]) if series.track is Track.BACKTEST else (),
         first_kickoff=times.iso(min(tally.kickoffs)),
         last_kickoff=times.iso(max(tally.kickoffs)),
         counts={"recorded": sum(tally.states.values())} | {str(state): n for state, n in tally.states.items()},

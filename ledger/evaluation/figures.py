@@ -191,6 +191,7 @@ class SeriesFigures:
     `metric` is the score behind `skill` and the comparisons. `rounded` says that the series was large
     enough to be pooled by four decimals. `confident` pools the outcomes that were given 70% or more.
     `slices` has the keys competition, season, month and lead. `drift` is None for a backtest.
+    `made_by` says how a backtest came about: imported, walk_forward, or a method of recalibrating `parent`.
     """
 
     model: str
@@ -200,6 +201,8 @@ class SeriesFigures:
     track: str
     private: bool
     primary: bool
+    parent: str | None
+    made_by: tuple[str, ...]
     first_kickoff: str
     last_kickoff: str
     counts: dict[str, int]

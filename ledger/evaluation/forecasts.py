@@ -1,16 +1,18 @@
 """Single forecasts with their states, for `list` and `Ledger.scores`."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
-from ledger import times
+from ledger import grids, times
 from ledger.errors import LedgerError
 from ledger.evaluation.inquiry import Inquiry
-from ledger.markets import ONE
+from ledger.markets import ONE, SCORE
 from ledger.records import State
 from ledger.store import schema
 from ledger.store.database import Select
@@ -58,16 +60,27 @@ class Forecast:
         return values
 
     def in_brief(self) -> str:
-        return " ".join(f"{outcome} {p:.1%}" for outcome, p in self.probabilities.items())
+        shown = grids.likeliest(self.probabilities) if self.market == SCORE.name else self.probabilities.items()
+        return " ".join(f"{outcome} {p:.1%}" for outcome, p in shown)
+
+    @property
+    def grid(self) -> list[list[float]] | None:
+        """For the correct score, a row for each count of home goals."""
+        if self.market != SCORE.name:
+            return None
+        rows = groupby(self.probabilities.items(), lambda cell: cell[0].partition("-")[0])
+        return [[p for _, p in row] for _, row in rows]
 
 
 def csv_rows(forecasts: Iterable[Forecast]) -> Iterator[list[object]]:
-    """A header, then a row for each outcome of each forecast: the long layout."""
-    yield [*Forecast.__slots__[:-1], "selection", "prob"]
+    """A header, then a row for each outcome of each forecast: the long layout. A grid takes one row."""
+    yield [*Forecast.__slots__[:-1], "selection", "prob", "grid"]
     for forecast in forecasts:
         *cells, probabilities = forecast.to_dict().values()
-        for outcome, p in probabilities.items():
-            yield [*cells, outcome, p]
+        if grid := forecast.grid:
+            yield [*cells, "grid", None, json.dumps(grid)]
+        else:
+            yield from ([*cells, outcome, p, None] for outcome, p in probabilities.items())
 
 
 def listed(inquiry: Inquiry, state: str | None = None) -> Iterator[Forecast]:
@@ -75,7 +88,7 @@ def listed(inquiry: Inquiry, state: str | None = None) -> Iterator[Forecast]:
     series = {each.id: each for each in inquiry.selection.series}
     for block in inquiry.context.session.blocks(_statement(inquiry, state)):
         for id_, entry, competition, home, away, day, kickoff, latest, *rest in block:
-            *moments, snapshot, code, turned, home_goals, away_goals, p1, p2, p3 = rest
+            *moments, snapshot, code, turned, home_goals, away_goals, p1, p2, p3, grid = rest
             score = (away_goals, home_goals) if turned else (home_goals, away_goals)
             _, model, market, track, private = series[id_]
             recorded_at, made_at, deadline = map(times.to_datetime, moments)
@@ -85,7 +98,9 @@ def listed(inquiry: Inquiry, state: str | None = None) -> Iterator[Forecast]:
                 snapshot,
                 str(State(code)),
                 None if home_goals is None else "{}-{}".format(*score),
-                dict(zip(market.outcomes, (p1 / ONE, p2 / ONE, p3 / ONE), strict=False)),
+                grids.labelled(grid)
+                if grid
+                else dict(zip(market.outcomes, (p1 / ONE, p2 / ONE, p3 / ONE), strict=False)),
             )
 
 
@@ -95,7 +110,7 @@ def _statement(inquiry: Inquiry, state: str | None) -> Select:
         sa.select(_v.series, _v.entry, _l.competition, _l.home, _l.away, _l.day, _l.kickoff, _l.latest)
         .add_columns(schema.entries.c.recorded_at, _v.made_at, _v.deadline, schema.digests.c.sha256, now)
         .add_columns(schema.placements.c.turned, schema.fixtures.c.home_goals, schema.fixtures.c.away_goals)
-        .add_columns(_f.p1, _f.p2, _f.p3)
+        .add_columns(_f.p1, _f.p2, _f.p3, schema.grids.c.cells)
         .select_from(schema.forecast_states)
         .join(schema.forecasts, schema.same_forecast(_f, _v))
         .join(schema.placements, schema.placed(_v))
@@ -104,6 +119,7 @@ def _statement(inquiry: Inquiry, state: str | None) -> Select:
         .join(schema.series, _s.id == _v.series)
         .join(schema.entries, schema.entries.c.number == _v.entry)
         .outerjoin(schema.digests, schema.digests.c.id == _f.snapshot)
+        .outerjoin(schema.grids, schema.grids.c.id == _f.grid)
         .where(_v.series.in_(inquiry.selection.ids))
         .order_by(_l.kickoff, *in_byte_order(_l.home, _l.away, _l.competition, _s.model, _s.version, _s.market))
         .order_by(_v.made_at, _v.entry, _l.latest, _l.neutral, _f.p1, _f.p2)
@@ -130,5 +146,8 @@ def scores(inquiry: Inquiry) -> "pd.DataFrame":
     for each in inquiry.selection.series:
         rows = frame["series"] == each.id
         names[rows] = frame.loc[rows, "outcome"].map(dict(enumerate(each.market.outcomes, 1)))
+    grid = frame["market"] == SCORE.name
+    names[grid] = frame.loc[grid, "home_goals"].astype(str) + "-" + frame.loc[grid, "away_goals"].astype(str)
+    frame.loc[grid, ["p1", "p2", "p3"]] = None
     frame = frame.assign(outcome=names).astype({"private": bool, "leak": bool}).drop(columns="series")
     return frame.sort_values(["kickoff", "home", "away", "model", "version", "market", "track"], ignore_index=True)

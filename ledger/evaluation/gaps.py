@@ -14,7 +14,7 @@ from ledger.evaluation.calibration import Binning
 from ledger.evaluation.choices import Choices
 from ledger.evaluation.figures import CalibrationGap, Gap, Metric
 from ledger.evaluation.inquiry import Inquiry, number
-from ledger.evaluation.samples import Sample, sample
+from ledger.evaluation.samples import Sample, sample, side_by_side
 from ledger.evaluation.selection import Series, every_series
 from ledger.evaluation.tallies import Tally
 from ledger.records import Model, Track
@@ -49,8 +49,8 @@ def _gap(
     metric, after = choices.metric_of(live.market), sample(inquiry, live)
     before = _before_going_live(inquiry, backtest, began)
     before = before.take(~np.isin(before.fixture, after.fixture))
-    replay, _ = versus.paired(metric, sample(inquiry, backtest), after)
-    scores = _score_gap(metric, after, before, benchmark)
+    replay, _ = versus.paired(inquiry, metric, sample(inquiry, backtest), after)
+    scores = _score_gap(inquiry, metric, after, before, benchmark)
     if leaks := int(before.leak.sum()):
         scores["verdict"] = "leaky"
     binning = Binning.of(choices, min(after.size, before.size))
@@ -87,7 +87,9 @@ def _before_going_live(inquiry: Inquiry, backtest: Series, began: int) -> Sample
     return found.take(np.sort(np.unique(found.fixture, return_index=True)[1]))
 
 
-def _score_gap(metric: Metric, after: Sample, before: Sample, benchmark: Benchmark | None) -> dict[str, Any]:
+def _score_gap(
+    inquiry: Inquiry, metric: Metric, after: Sample, before: Sample, benchmark: Benchmark | None
+) -> dict[str, Any]:
     """Against the market where both sides have prices; otherwise raw scores, which the fixtures confound."""
     if benchmark is not None:
         live, past = (market.differences(metric, side, benchmark)[0] for side in (after, before))
@@ -97,7 +99,10 @@ def _score_gap(metric: Metric, after: Sample, before: Sample, benchmark: Benchma
             decided = detectable is not None and abs(found["gap"]) > detectable
             verdict = "undecided" if not decided else "overstated" if found["gap"] > 0 else "understated"
             return found | {"baseline": "market", "detectable": detectable, "verdict": verdict}
-    raw = (Moments.of(SCORES[metric](side.p, side.outcome)) for side in (after, before))
+    raw = (
+        Moments.of(np.concatenate([SCORES[metric](p, y) for (p,), y in side_by_side(inquiry, side)]))
+        for side in (after, before)
+    )
     return _difference(*raw) | {"baseline": "none", "detectable": None, "verdict": "confounded"}
 
 
@@ -123,10 +128,19 @@ def _calibration_gap(after: Sample, before: Sample, position: int, binning: Binn
 
 
 def _tried(inquiry: Inquiry, backtest: Series) -> tuple[int, int]:
-    """How many model versions, and how many runs of them, were backtested on any of the same fixtures."""
+    """How many model versions, and how many runs of them, were backtested on any of the same fixtures.
+
+    A run may take many entries, so a series has as many runs as the most forecasts that it gave one fixture.
+    """
     rivals = {each.id: each.model for each in every_series(inquiry.context) if each[2:4] == backtest[2:4]}
     own = schema.standings.alias("own")
     shared = sa.exists().where(own.c.series == number(backtest.id), own.c.fixture == _s.fixture)
-    statement = sa.select(_s.series, _s.entry).where(_s.series.in_(sorted(rivals)), shared).distinct()
-    runs = inquiry.rows(f"{backtest}: other runs on its fixtures", statement)
-    return len({rivals[series] for series, _ in runs}), len(runs)
+    attempts = (
+        sa.select(_s.series, sa.func.count().label("n"))
+        .where(_s.series.in_(sorted(rivals)), shared)
+        .group_by(_s.series, _s.fixture)
+        .subquery()
+    )
+    statement = sa.select(attempts.c.series, sa.func.max(attempts.c.n)).group_by(attempts.c.series)
+    runs = dict(inquiry.rows(f"{backtest}: other runs on its fixtures", statement))
+    return len({rivals[series] for series in runs}), sum(runs.values())

@@ -13,7 +13,7 @@ from ledger.errors import LedgerError
 from ledger.evaluation.choices import Choices
 from ledger.evaluation.figures import Metric, Point, Versus
 from ledger.evaluation.inquiry import Inquiry, number, scored, total
-from ledger.evaluation.samples import Sample, sample
+from ledger.evaluation.samples import Sample, sample, side_by_side
 from ledger.evaluation.selection import Series
 from ledger.evaluation.tallies import Sums, Tally
 from ledger.markets import ONE
@@ -57,18 +57,19 @@ def timeline(differences: Differences, day: Ints) -> tuple[Point, ...]:
     )
 
 
-def paired(metric: Metric, a: Sample, b: Sample) -> tuple[Differences, Ints]:
+def paired(inquiry: Inquiry, metric: Metric, a: Sample, b: Sample) -> tuple[Differences, Ints]:
     """A's scores minus B's on their common fixtures, and the days of those."""
     ours, theirs = a.common(b.fixture)
     # A handicap listed the other way round at a neutral venue is another bet, with its own outcome.
     same = a.outcome[ours] == b.outcome[theirs]
-    ours, theirs = ours[same], theirs[same]
-    return Differences.of(metric, a.p[ours], b.p[theirs], a.outcome[ours]), a.day[ours]
+    a, b = a.take(ours[same]), b.take(theirs[same])
+    d, v, rho = zip(*(Differences.of(metric, p, q, y) for (p, q), y in side_by_side(inquiry, a, b)), strict=True)
+    return Differences(np.concatenate(d), np.concatenate(v), rho[0]), a.day
 
 
 def between(inquiry: Inquiry, choices: Choices, a: Series, b: Series) -> Versus:
     metric = choices.metric_of(a.market)
-    differences, days = paired(metric, sample(inquiry, a), sample(inquiry, b))
+    differences, days = paired(inquiry, metric, sample(inquiry, a), sample(inquiry, b))
     return Versus(
         **vars(stats.compare(differences, watched=a.track is not Track.BACKTEST)),
         a=str(a.model),

@@ -3,13 +3,25 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from types import TracebackType
-from typing import Any, Self, SupportsFloat, TypeAlias
+from typing import Any, Protocol, Self, SupportsFloat, TypeAlias
+
+from numpy.typing import ArrayLike
 
 from ledger import markets
 from ledger.errors import LedgerError
 from ledger.ingest.receipts import Receipt
+from ledger.readers import arrays
 
+
+class Gridded(Protocol):
+    @property
+    def grid(self) -> Any: ...
+
+
+Grid: TypeAlias = ArrayLike | Gridded
 Probabilities: TypeAlias = SupportsFloat | Sequence[float] | Mapping[str, float]
+Prediction: TypeAlias = Mapping[str, Probabilities | Grid] | Grid
+"""A score grid, or each market's probabilities: all of them, in order or by outcome, or only the first of two."""
 
 
 class Batch:
@@ -21,17 +33,11 @@ class Batch:
         self.receipt: Receipt | None = None
         """What was recorded, once the block has ended."""
 
-    def add(
-        self, home: str, away: str, kickoff: date | str, forecast: Mapping[str, Probabilities], **more: Any
-    ) -> None:
-        """Adds one match.
-
-        `forecast` maps each market to its probabilities: all of them, in order or by outcome, or only the
-        first of two. `more` takes the other plain columns, such as `competition` and `neutral`.
-        """
+    def add(self, home: str, away: str, kickoff: date | str, forecast: Prediction, **more: Any) -> None:
+        """Adds one match. `more` takes the other plain columns, such as `competition` and `neutral`."""
         if self._rows is None:
             raise LedgerError("This batch has ended. Start another with `Ledger.batch`.")
-        self._rows.append({"kickoff": kickoff, "home": home, "away": away, **more, **dict(_cells(forecast))})
+        self._rows.append({"kickoff": kickoff, "home": home, "away": away, **more, **dict(cells(forecast))})
 
     def __enter__(self) -> Self:
         return self
@@ -44,14 +50,26 @@ class Batch:
             self.receipt = self._record(rows)
 
 
-def _cells(forecast: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    for name, given in forecast.items():
-        market = markets.market(name)
-        if isinstance(given, Mapping):
-            values = [given[outcome] for outcome in market.outcomes if outcome in given]
-            complete = len(values) == len(given) and market.outcomes[0] in given
+def cells(forecast: Any) -> Iterator[tuple[str, Any]]:
+    """A `Prediction` as plain columns."""
+    for name, given in forecast.items() if isinstance(forecast, Mapping) else [("score", forecast)]:
+        market = markets.market("score" if name == "grid" else name)
+        if market.ordered:
+            yield from zip(
+                (f"p_{market.name}_{each}" for each in market.outcomes), _values(market, given), strict=False
+            )
+        elif (grid := arrays.of_cell(given)).size:
+            yield "grid", grid
         else:
-            values, complete = list(given) if hasattr(given, "__len__") else [given], True
-        if not complete or len(values) not in (len(market.outcomes), len(market.calibrated)):
-            raise LedgerError(f"{market.name} takes a probability for each of {', '.join(market.outcomes)}: {given!r}")
-        yield from zip((f"p_{market.name}_{outcome}" for outcome in market.outcomes), values, strict=False)
+            raise LedgerError(f'A forecast is a score grid, or a dict such as {{"1x2": (0.5, 0.3, 0.2)}}: {given!r}')
+
+
+def _values(market: markets.Market, given: Any) -> list[Any]:
+    if isinstance(given, Mapping):
+        values = [given[outcome] for outcome in market.outcomes if outcome in given]
+        complete = len(values) == len(given) and market.outcomes[0] in given
+    else:
+        values, complete = list(given) if hasattr(given, "__len__") else [given], True
+    if not complete or len(values) not in (len(market.outcomes), len(market.calibrated)):
+        raise LedgerError(f"{market.name} takes a probability for each of {', '.join(market.outcomes)}: {given!r}")
+    return values

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from ledger import times
+from ledger import grids, times
 from ledger.columns import MISSING, Flags, Ints, factorise, ints, starts
 from ledger.errors import InputError
 from ledger.ingest import aliases
@@ -109,7 +109,7 @@ def _rows(writer: Writer, batch: Forecasts, track: Track, private: bool, snapsho
         "series": stored(schema.series, batch.model * len(batch.markets) + batch.market, series),
         "made_at": batch.made_at if track is Track.CLAIMED else np.full(size, writer.now, np.int64),
         **dict(zip(("p1", "p2", "p3"), batch.p.T, strict=True)),
-        "grid": np.full(size, MISSING, np.int64),
+        "grid": stored(schema.grids, batch.grid, lambda n: (batch.grids[n],)),
         "snapshot": stored(schema.digests, index, lambda n: (snapshots[n],)),
         "data_through": batch.data_through,
     }
@@ -200,7 +200,9 @@ def _first_row(batch: Forecasts) -> str:
     for row in np.flatnonzero(same):
         market = batch.markets[batch.market[row]]
         chances = (f"{name} {p / ONE:.1%}" for name, p in zip(market.outcomes, batch.p[row], strict=False))
-        markets.append(f"{market.name} {', '.join(chances)}".strip())
+        if not market.ordered:
+            chances = (f"{name} {p:.1%}" for name, p in grids.likeliest(grids.labelled(batch.grids[batch.grid[row]])))
+        markets.append(f"{market.name} {', '.join(chances)}")
     return f"{batch.listings[batch.listing[0]]}: {'; '.join(markets)}"
 
 

@@ -1,6 +1,6 @@
 """Reading users' files on behalf of one ledger, before its write lock is taken."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -25,6 +25,7 @@ class HowToRead(TypedDict, total=False):
     mapping: Mapping[str, str]
     sheet: str | None
     no_extra_time: bool
+    markets: Sequence[str] | None
     fixtures: str | None
     progress: Callable[[str, int, int], None] | None
 

@@ -59,8 +59,11 @@ def first(faults: Iterable[str]) -> list[str]:
 
 def of_ledger(session: Session, ca: Paths, posted: Sequence[Checkpoint]) -> Verification:
     faults = _record_faults(session)
-    if not faults and (faults := first(derived.faults(Context(session, chain.charter(session).quorum)))):
-        faults.append("The record itself is sound, so `forecast-ledger rebuild` mends the tables.")
+    try:
+        if not faults and (faults := first(derived.faults(Context(session, chain.charter(session).quorum)))):
+            faults.append("The record itself is sound, so `forecast-ledger rebuild` mends the tables.")
+    except (ValueError, KeyError):
+        faults = ["the rows match their hashes, but are not rows that a ledger could hold"]
     return _conclude(session, faults, ca, posted, "the stored links, states and scores follow from the record")
 
 

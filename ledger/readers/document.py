@@ -1,6 +1,7 @@
 """Whatever a user hands over, opened: its format is told from its content, never from its name."""
 
 import hashlib
+import io
 import json
 import os
 import re
@@ -27,6 +28,8 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PACKED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _JSON = re.compile(rb'\s*(?:(?://|#|```).*+\s*){0,9}(\{\s*["}]|\[\s*[\[\]{])')
 _WEB_PAGE = re.compile(rb"\s*<(!doctype|html|\?xml)", re.I)
+_JSON_LINES = re.compile(rb'(\xef\xbb\xbf)?\{.*\}\s*\n\{"')
+_PIECE = 1 << 23
 
 
 class Document:
@@ -35,19 +38,45 @@ class Document:
     def __init__(self, data: Data, options: ReadOptions) -> None:
         self._data, self._options = data, options
         self._content: bytes | None = None
+        self._long: Path | None = None
+        """A large file of JSON Lines, which is read a piece at a time."""
         if isinstance(data, str | os.PathLike):
             self.origin = "standard input" if data == "-" else os.fspath(data)
             options.report("Reading", 0, 1)
             with self._refusing():
-                self._content = _drain(sys.stdin.buffer) if data == "-" else _load(Path(data))
+                if data == "-":
+                    self._content = _drain(sys.stdin.buffer)
+                else:
+                    self._open(Path(data))
         else:
             self.origin = "the table" if frames.is_frame(data) else "the rows"
+
+    def _open(self, path: Path) -> None:
+        try:
+            check_size(size := path.stat().st_size)
+            with io.BufferedReader(io.FileIO(path), 1 << 20) as file:
+                if size > _PIECE and _JSON_LINES.match(file.peek()):
+                    self._long = path
+                else:
+                    self._content = file.read() if path.is_file() else _drain(file)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise LedgerError(f"it cannot be opened ({cause}). Check the path of the file.") from None
+
+    def _pieces(self, path: Path) -> Iterator[bytes]:
+        with path.open("rb") as file:
+            while piece := file.read(_PIECE) + file.readline():
+                self._options.report("Reading", file.tell(), path.stat().st_size)
+                yield _as_utf8(piece)
 
     @cached_property
     def sha256(self) -> str:
         """The digest of a file's bytes, or of a table's headers and cells as JSON text."""
         if self._content is not None:
             return hashlib.sha256(self._content).hexdigest()
+        if self._long is not None:
+            with self._long.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
         cells = [[column.header, *column.text.rows()] for column in self.table.columns]
         return hashlib.sha256(json.dumps(cells).encode()).hexdigest()
 
@@ -62,6 +91,8 @@ class Document:
         with self._refusing():
             if self._content is not None:
                 return self._file_table(self._content)
+            if self._long is not None:
+                return objects.read_lines(self.origin, self._pieces(self._long))
             if frames.is_frame(self._data):
                 return frames.read_frame(self.origin, self._data)
             return objects.read_dicts(self.origin, self._data)
@@ -96,18 +127,6 @@ class Document:
             raise InputError(self.origin, str(error)) from None
         except (UnicodeError, pa.ArrowException) as error:
             raise InputError(self.origin, f"it cannot be read ({error}). Save it again as UTF-8 CSV.") from None
-
-
-def _load(path: Path) -> bytes:
-    try:
-        check_size(path.stat().st_size)
-        if path.is_file():
-            return path.read_bytes()
-        with path.open("rb") as stream:
-            return _drain(stream)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise LedgerError(f"it cannot be opened ({cause}). Check the path of the file.") from None
 
 
 def _drain(stream: BinaryIO) -> bytes:

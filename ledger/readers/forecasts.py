@@ -5,18 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ledger.columns import MISSING, Flags, Ints
+from ledger.columns import MISSING, Flags, Ints, ints
 from ledger.errors import LedgerError
-from ledger.readers import headers, layouts, probabilities
-from ledger.readers.coded import Coded, combine, first_alike
+from ledger.markets import SCORE, Market
+from ledger.readers import grids, headers, layouts, probabilities
+from ledger.readers.coded import Coded, combine, first_alike, group
 from ledger.readers.fields import Fields, quoted
 from ledger.readers.kickoffs import Calendar, When
 from ledger.readers.listings import LISTING_COLUMNS, identify, read_listings, require_listing
 from ledger.readers.options import ReadOptions
+from ledger.readers.probabilities import Checked
 from ledger.readers.table import NOT_GIVEN, Table
 from ledger.records import Forecasts, Listing, Model
 
-_COLUMNS = LISTING_COLUMNS | {*layouts.LONG_COLUMNS, "snapshot", "data_through"}
+_COLUMNS = LISTING_COLUMNS | {*layouts.LONG_COLUMNS, "grid", "snapshot", "data_through"}
 _SHA256 = re.compile("[0-9a-f]{64}")
 _STEPS = 4
 
@@ -43,10 +45,11 @@ class _Rows(NamedTuple):
     row: Ints
     market: Ints
     p: Ints
+    grid: Ints
     rescaled: Flags
 
     def take(self, rows: Flags | Ints) -> "_Rows":
-        return _Rows(self.row[rows], self.market[rows], self.p[rows], self.rescaled[rows])
+        return _Rows._make(column[rows] for column in self)
 
 
 def forecasts_in(
@@ -54,18 +57,16 @@ def forecasts_in(
 ) -> Forecasts:
     options.report("Checking", 1, _STEPS)
     fields = _fields(table, options, model, made_at, seasons)
-    context, left_out = _upcoming(fields, _context(fields, options, model), after)
+    context, left_out = _upcoming(fields, _context(fields, options, model), after, options)
     options.report("Checking", 2, _STEPS)
-    quotes = [q for q in layouts.read_quotes(fields, [c.codes for c in context]) if len(q.rows)]
-    units = probabilities.decide_units(fields, quotes, options.units)
-    rows = _stacked([probabilities.check(fields, each, units) for each in quotes])
+    markets, texts, rows = _stacked([each for each in _checked(fields, context, options) if len(each.rows)])
     options.report("Checking", 3, _STEPS)
     rows = _distinct(fields, context, rows)
     if not (fields.problems or len(rows.row) or left_out):
         fields.refuse_file("it has no forecasts. Give a row with probabilities for each match.")
     fields.check()
     options.report("Checking", _STEPS, _STEPS)
-    return _batch(fields, context.take(rows.row), quotes, rows, left_out)
+    return _batch(fields, context.take(rows.row), markets, texts, rows, left_out)
 
 
 def _fields(table: Table, options: ReadOptions, model: Model | None, made_at: bool, seasons: bool) -> Fields:
@@ -123,25 +124,44 @@ def _snapshot(text: str) -> str:
     return digest
 
 
-def _upcoming(fields: Fields, context: _Context, after: int | None) -> tuple[_Context, int]:
+def _upcoming(fields: Fields, context: _Context, after: int | None, options: ReadOptions) -> tuple[_Context, int]:
     """Leaves out the matches that have started, and counts their forecasts."""
     if after is None:
         return context, 0
     started = context.listing.where(lambda listing: MISSING < listing.latest <= after)
     if not started.any():
         return context, 0
-    count = layouts.count_forecasts(fields, started, [context.listing.codes, context.model.codes])
+    from_grids = [each.name for each in (SCORE, *grids.yielded(options.markets))] if "grid" in fields else []
+    count = layouts.count_forecasts(fields, started, [context.listing.codes, context.model.codes], from_grids)
     fields.keep(~started)
     return context.take(~started), count
 
 
-def _stacked(markets: list[probabilities.Checked]) -> _Rows:
-    """Every market's forecasts, in the order of the file."""
-    none = probabilities.Checked(np.empty(0, np.int64), np.empty((0, 3), np.int64), np.empty(0, bool))
-    row, p, rescaled = (np.concatenate(parts) for parts in zip(none, *markets, strict=True))
-    market = np.repeat(np.arange(len(markets)), [len(each.rows) for each in markets])
-    rows = _Rows(row, market, p, rescaled)
-    return rows.take(np.argsort(row, kind="stable")) if len(markets) > 1 else rows
+def _checked(fields: Fields, context: _Context, options: ReadOptions) -> list[Checked]:
+    found = []
+    if quotes := layouts.read_quotes(fields, [column.codes for column in context]):
+        units = probabilities.decide_units(fields, quotes, options.units)
+        found = [probabilities.check(fields, each, units) for each in quotes]
+    if "grid" in fields:
+        _, forecast = group(column.codes for column in context)
+        stated = {each.market.name: np.isin(forecast, forecast[each.rows]) for each in quotes}
+        found += grids.read(fields, options, stated)
+    elif options.markets:
+        fields.lacks("the grid from which --markets are derived", "grid")
+    return found
+
+
+def _stacked(checked: list[Checked]) -> tuple[list[Market], list[str], _Rows]:
+    """The markets, the distinct grids, and every forecast in the order of the file."""
+    markets = list(dict.fromkeys(each.market for each in checked))
+    texts: dict[str, int] = {}
+    none = np.empty(0, np.int64)
+    parts = [_Rows(none, none, np.empty((0, 3), np.int64), none, np.empty(0, bool))]
+    for market, row, p, rescaled, written in checked:
+        grid = ints(texts.setdefault(text, len(texts)) for text in written) if written else np.full(len(row), MISSING)
+        parts.append(_Rows(row, np.full(len(row), markets.index(market)), p, grid, rescaled))
+    rows = parts[1] if len(checked) == 1 else _Rows._make(map(np.concatenate, zip(*parts, strict=True)))
+    return markets, list(texts), rows.take(np.argsort(rows.row, kind="stable")) if len(checked) > 1 else rows
 
 
 def _distinct(fields: Fields, context: _Context, rows: _Rows) -> _Rows:
@@ -154,7 +174,7 @@ def _distinct(fields: Fields, context: _Context, rows: _Rows) -> _Rows:
     if not repeated.any():
         return rows
     later, earlier = rows.take(repeated), rows.take(first[repeated])
-    differs = (later.p != earlier.p).any(axis=1)
+    differs = (later.p != earlier.p).any(axis=1) | (later.grid != earlier.grid)
     timing = context.listing.map(lambda listing: (listing.kickoff, listing.latest, listing.neutral))
     for column in (timing, context.snapshot, context.data_through):
         differs |= column.codes[later.row] != column.codes[earlier.row]
@@ -164,14 +184,17 @@ def _distinct(fields: Fields, context: _Context, rows: _Rows) -> _Rows:
     return rows.take(~repeated)
 
 
-def _batch(fields: Fields, context: _Context, quotes: list[layouts.Quotes], rows: _Rows, left_out: int) -> Forecasts:
+def _batch(
+    fields: Fields, context: _Context, markets: list[Market], texts: list[str], rows: _Rows, left_out: int
+) -> Forecasts:
     snapshots = {digest: code for code, digest in enumerate(filter(None, context.snapshot.values))}
     return Forecasts(
         reading=fields.reading(),
         listings=context.listing.values,
         models=context.model.values,
-        markets=[each.market for each in quotes],
+        markets=markets,
         snapshots=list(snapshots),
+        grids=texts,
         listing=context.listing.codes,
         model=context.model.codes,
         market=rows.market,
@@ -179,6 +202,7 @@ def _batch(fields: Fields, context: _Context, quotes: list[layouts.Quotes], rows
         made_at=context.made_at.numbers(int),
         data_through=context.data_through.numbers(int),
         p=rows.p,
+        grid=rows.grid,
         rescaled=int(rows.rescaled.sum()),
         left_out=left_out,
     )

@@ -33,6 +33,7 @@ _FIELDS = {
     "snapshot": "snapshot, inputs hash, input hash, snapshot hash",
     "made_at": "made at, as of, created at, predicted at, generated at, forecast date, forecast time",
     "data_through": "data through, trained through, train end, training cutoff, data cutoff",
+    "grid": "grid, score grid, score matrix, correct score grid",
     "market": "market",
     "line": "line, handicap",
     "selection": "selection, outcome",
@@ -110,7 +111,7 @@ def is_probability(meant: str) -> bool:
 
 
 def has_probabilities(names: Iterable[str]) -> bool:
-    return any(is_probability(meant) or meant == "prob" for meant in filter(None, map(meaning, names)))
+    return any(is_probability(meant) or meant in ("prob", "grid") for meant in filter(None, map(meaning, names)))
 
 
 def says_utc(header: str) -> bool:

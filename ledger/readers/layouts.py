@@ -1,7 +1,7 @@
 """The wide and long layouts, each gathered into the numbers given for each market."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ledger import markets
 from ledger.columns import Flags, Floats, Ints
 from ledger.errors import LedgerError
-from ledger.markets import Market
+from ledger.markets import SCORE, Market
 from ledger.readers import headers
 from ledger.readers.coded import Coded, combine, first_alike, group
 from ledger.readers.fields import IGNORE, Fields, quoted
@@ -25,6 +25,7 @@ _MARKETS = {
     "ou": "ou overunder total totals totalgoals goals",
     "ah": "ah asianhandicap",
     "ah0": "dnb drawnobet",
+    "score": "correctscore exactscore",
     "advance": "toqualify qualify",
 }
 _SELECTIONS = {
@@ -63,25 +64,29 @@ def choose_layout(fields: Fields) -> None:
         fields.ignore(LONG_COLUMNS)
         fields.notes.append("wide layout")
         _check_wide(fields)
+    elif "grid" in fields:
+        fields.ignore(LONG_COLUMNS)
     else:
         fields.lacks("a probability", "p_home", ". The long layout needs market, selection and prob")
 
 
 def read_quotes(fields: Fields, keys: list[Ints]) -> list[Quotes]:
     """In the long layout, the rows of one market that share `keys` make one forecast."""
-    return list(_long(fields, keys) if "prob" in fields else _wide(fields))
+    return [q for q in (_long(fields, keys) if "prob" in fields else _wide(fields)) if len(q.rows)]
 
 
-def count_forecasts(fields: Fields, rows: Flags, keys: list[Ints]) -> int:
+def count_forecasts(fields: Fields, rows: Flags, keys: list[Ints], from_grids: Iterable[str]) -> int:
     """How many forecasts those rows hold, whether valid or not."""
     if "prob" in fields:
         names = _selections(fields).map(lambda cells: _market_and_outcome(*cells)[0])
         return len(group(key[rows] for key in (*keys, names.codes))[0])
-    given = (
-        np.any([~np.isnan(fields.columns[meant].numbers.values[rows]) for meant in meanings], axis=0)
-        for meanings in _wide_columns(fields).values()
-    )
-    return sum(len(group(key[rows][filled] for key in keys)[0]) for filled in given)
+    given = {
+        name: np.any([~np.isnan(fields.columns[meant].numbers.values[rows]) for meant in meanings], axis=0)
+        for name, meanings in _wide_columns(fields).items()
+    }
+    gridded = fields.text("grid").where(lambda cell: cell.lower() not in NOT_GIVEN)[rows]
+    given |= {name: given.get(name, False) | gridded for name in from_grids}
+    return sum(len(group(key[rows][filled] for key in keys)[0]) for filled in given.values())
 
 
 def _wide_columns(fields: Fields) -> dict[str, list[str]]:
@@ -184,8 +189,12 @@ def _handicaps_checked(fields: Fields, quotes: Quotes) -> Quotes:
     return quotes
 
 
-def _selection(cells: tuple[str, ...]) -> tuple[Market, int]:
+def _selection(cells: tuple[str, ...]) -> tuple[Market, int] | None:
     name, outcome = _market_and_outcome(*cells)
+    if name == SCORE.name:
+        if outcome != "grid":
+            raise LedgerError("the correct score is given whole, in a grid column, and not by selection.")
+        return None
     if len({line for line in _lines(*cells) if line}) > 1:
         raise LedgerError("the market, line and selection give different lines. Give the line once.")
     if name in ("ou", "ah"):

@@ -1,6 +1,6 @@
 """What a user can say about a file that the file does not say itself."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -14,9 +14,9 @@ class ReadOptions:
     """How to read one file.
 
     `tz` is the zone of the file's times, and `ledger_tz` the ledger's. `competition` overrides a
-    competition column. `mapping` takes the file's headers to ours, or to `ignore`. `next_meeting` takes
-    a home and an away team to their listing, for forecasts without dates. `progress` is told the stage,
-    the steps done and the steps in all.
+    competition column. `mapping` takes the file's headers to ours, or to `ignore`. `markets` are those
+    that a grid yields. `next_meeting` takes a home and an away team to their listing, for forecasts without
+    dates. `progress` is told the stage, the steps done and the steps in all.
     """
 
     tz: str | None = None
@@ -27,6 +27,7 @@ class ReadOptions:
     mapping: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
     no_extra_time: bool = False
+    markets: Sequence[str] | None = None
     next_meeting: Callable[[str, str], Listing | None] | None = None
     progress: Callable[[str, int, int], None] | None = None
 

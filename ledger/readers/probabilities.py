@@ -1,12 +1,13 @@
 """From numbers as written to exact probabilities. The units are decided once for a file."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ledger.columns import Flags, Floats, Ints
 from ledger.errors import LedgerError
-from ledger.markets import to_billionths
+from ledger.markets import Market, in_three_columns
 from ledger.readers import headers
 from ledger.readers.fields import Fields
 from ledger.readers.layouts import Quotes
@@ -15,7 +16,9 @@ from ledger.readers.options import Units
 TOLERANCE = 0.02
 """How far from 1 a row may sum and be rescaled."""
 
-_NOISE = 1e-6
+NOISE = 1e-6
+"""A row this close to 1 is not counted as rescaled."""
+
 _NEARLY = 0.15
 _SAMPLE = 5000
 _NAMES: dict[Units, str] = {"probability": "probabilities", "percent": "percentages", "odds": "fair odds"}
@@ -24,11 +27,16 @@ _ASK = "Give --units percent, --units odds or --units probability."
 
 
 class Checked(NamedTuple):
-    """A market's valid forecasts: their rows, three columns of billionths, and which were rescaled."""
+    """A market's valid forecasts: their rows, three columns of billionths, and which were rescaled.
 
+    Those of the correct score have their `grids` as text in place of the billionths.
+    """
+
+    market: Market
     rows: Ints
     p: Ints
     rescaled: Flags
+    grids: Sequence[str] = ()
 
 
 def decide_units(fields: Fields, quotes: list[Quotes], given: Units | None) -> Units:
@@ -57,9 +65,7 @@ def check(fields: Fields, quotes: Quotes, units: Units) -> Checked:
         if not np.isinf(quotes.values[index]).any():  # An unreadable cell is already reported.
             fields.refuse_row(quotes.rows[index], _fault(quotes, index, p[index], units))
     kept = slice(None) if valid.all() else valid
-    exact = np.zeros((int(valid.sum()), 3), np.int64)
-    exact[:, : p.shape[1]] = to_billionths(p[kept])
-    return Checked(quotes.rows[kept], exact, error[kept] > _NOISE)
+    return Checked(quotes.market, quotes.rows[kept], in_three_columns(p[kept]), error[kept] > NOISE)
 
 
 def _converted(values: Floats, units: Units) -> Floats:

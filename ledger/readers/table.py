@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from ledger.columns import Flags, Floats, Ints, ints, texts, to_arrow, to_numpy
 from ledger.errors import LedgerError
+from ledger.readers import arrays
 from ledger.readers.coded import Coded
 from ledger.text import fold
 
@@ -48,12 +49,19 @@ class Column:
         return cls(header, texts([cell if type(cell) is str else cell_text(cell) for cell in cells]))
 
     @classmethod
+    def of_objects(cls, header: str, cells: Sequence[object]) -> Self:
+        """Keeps tables of numbers, such as score grids, as numbers."""
+        return cls(header, arrays.packed(cells)) if arrays.has_arrays(cells) else cls.of(header, cells)
+
+    @classmethod
     def coded(cls, header: str, cells: Coded[str]) -> Self:
         return cls(header, texts(cells.values).take(to_arrow(cells.codes)))
 
     @cached_property
     def text(self) -> Coded[str]:
         """The cells as trimmed text, empty where null."""
+        if self.cells.type == arrays.KIND:
+            return Coded(["", "[[...]]"], (arrays.sizes(self.cells) > 0).astype(np.int64))
         if len(self.cells) == 1:
             return Coded(_trimmed(self.cells), np.zeros(1, np.int64))
         encoded = self.cells.dictionary_encode(null_encoding="encode")
@@ -64,9 +72,16 @@ class Column:
         if self.cells.type not in (pa.string(), pa.large_string(), pa.float64()):
             return _typed_numbers(self.coded(self.header, self.text).cells)
         try:
-            return Numbers(_floats(self.cells), np.zeros(len(self.cells), bool))
+            return Numbers(floats(self.cells), np.zeros(len(self.cells), bool))
         except pa.ArrowInvalid:
             return _typed_numbers(self.cells)
+
+    @property
+    def arrays(self) -> pa.Array:
+        """The cells as tables of numbers, which text gives in JSON."""
+        if self.cells.type == arrays.KIND:
+            return self.cells
+        return arrays.packed(None if text.lower() in NOT_GIVEN else text for text in self.text.rows())
 
     def take(self, rows: Ints) -> Self:
         return replace(self, cells=self.cells.take(to_arrow(rows)))
@@ -102,11 +117,8 @@ class Table:
 
     @classmethod
     def stacked(cls, parts: Sequence[Self]) -> Self:
-        """One table from parts that have the same columns of text."""
-        columns = [
-            Column(same[0].header, pa.concat_arrays([column.cells.cast(pa.large_string()) for column in same]))
-            for same in zip(*(part.columns for part in parts), strict=True)
-        ]
+        """One table from parts that have the same columns, of text or of arrays."""
+        columns = [_stacked(same) for same in zip(*(part.columns for part in parts), strict=True)]
         overlong = tuple(line for part in parts for line in part.overlong)
         return replace(parts[0], columns=columns, lines=np.concatenate([p.lines for p in parts]), overlong=overlong)
 
@@ -121,6 +133,12 @@ class Table:
     def folded(self) -> dict[str, Column]:
         """The columns by header, without its case, spacing and punctuation."""
         return {fold(column.header): column for column in self.columns}
+
+
+def _stacked(same: Sequence[Column]) -> Column:
+    if any(column.cells.type == arrays.KIND for column in same):
+        return Column(same[0].header, pa.concat_arrays([column.arrays for column in same]))
+    return Column(same[0].header, pa.concat_arrays([column.cells.cast(pa.large_string()) for column in same]))
 
 
 def arrow_file(content: bytes) -> pa.BufferReader:
@@ -170,7 +188,7 @@ def _trimmed(cells: pa.Array) -> list[str]:
     return [cell_text(value).strip() for value in values]
 
 
-def _floats(cells: pa.Array) -> Floats:
+def floats(cells: pa.Array) -> Floats:
     numbers = cells.cast(pa.float64())
     return to_numpy(pc.coalesce(numbers, _NAN) if numbers.null_count else numbers)
 
@@ -181,4 +199,4 @@ def _typed_numbers(cells: pa.Array) -> Numbers:
     percent = to_numpy(pc.ends_with(text, "%"))
     bare = pc.replace_substring(pc.utf8_rtrim(text, "% \u00a0\u202f"), ",", ".")
     otherwise = pc.if_else(pc.is_in(text, texts(NOT_GIVEN)), _NAN_TEXT, _INFINITY_TEXT)
-    return Numbers(_floats(pc.if_else(pc.match_substring_regex(bare, _NUMBER), bare, otherwise)), percent)
+    return Numbers(floats(pc.if_else(pc.match_substring_regex(bare, _NUMBER), bare, otherwise)), percent)

@@ -14,6 +14,10 @@ _STANDING = {
     "claimed": "made before kickoff on their author’s word alone",
     "backtest": "made when the results could be known",
 }
+_ORIGINS = {
+    "imported": "It was imported, so the ledger cannot tell what the model saw.",
+    "walk_forward": "The ledger ran it walk-forward, and gave the model only the results known before each step.",
+}
 _COURSES = {
     "market": "The band around the running total against the market is its 95% interval for any number of looks.",
     "trend": "A month has few matches, so its score swings by luck.",
@@ -59,7 +63,8 @@ def basis(subject: Subject) -> str:
     if not subject.scored:
         return f"{counted(_total(subject.series, 'recorded'), 'forecast')} recorded, and none scored yet."
     scored = counted(lead.counts["scored"], f"scored {TRACKS[lead.track]} forecast")
-    return f"{scored}, {_STANDING[lead.track]}; {period(lead)}. Brier score {fixed(lead.brier)}."
+    standing = "walked forward by the ledger" if lead.made_by == ("walk_forward",) else _STANDING[lead.track]
+    return f"{scored}, {standing}; {period(lead)}. Brier score {fixed(lead.brier)}."
 
 
 def summary(subject: Subject) -> str:
@@ -90,9 +95,18 @@ def record(series: SeriesFigures) -> str:
     states = _states([series], (state for state in series.counts if state != "recorded"))
     return sentences(
         f"{_label(series)}, {period(series)}: {series.counts['recorded']:,} recorded, of which {states}.",
+        _origin(series),
         f"Witnessed by an outside timestamp: {series.witnessed:,}." if series.track == "prospective" else "",
         f"{counted(series.moved, 'forecast')} followed a moved match." if series.moved else "",
     )
+
+
+def _origin(series: SeriesFigures) -> str:
+    if len(series.made_by) > 1:
+        return "Part of it was imported, so the ledger cannot tell what that part saw."
+    if series.parent:
+        return f"Recalibrated from {series.parent}, using only results that were known before each match."
+    return "".join(_ORIGINS.get(method, "") for method in series.made_by)
 
 
 def calibration(series: SeriesFigures) -> str:

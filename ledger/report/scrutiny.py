@@ -122,7 +122,7 @@ def versions(audit: Audit) -> Table:
             ", ".join(f"{count:,} {TRACKS[track]}" for track, count in each.entries.items()) or MISSING,
             f"{'since' if each.primary else 'once, from'} {each.primary_since[:10]}" if each.primary_since else MISSING,
             each.revision or MISSING,
-            ", ".join(f"{name}={value}" for name, value in each.parameters.items()) or MISSING,
+            each.described or MISSING,
         )
         for each in audit.versions
     ]

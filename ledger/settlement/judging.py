@@ -1,12 +1,12 @@
 """Each forecast's state and scores, worked out for whole columns at once."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import sqlalchemy as sa
 
-from ledger import markets
-from ledger.columns import MISSING, Flags, Ints, ints, starts
+from ledger import grids, markets
+from ledger.columns import MISSING, Flags, Floats, Ints, ints, starts
 from ledger.markets import ONE, PUSH, Market
 from ledger.records import State, Track
 from ledger.settlement.context import Context
@@ -90,13 +90,13 @@ def _standings(context: Context, f: Table, fixtures: Sequence[Fixture], at: Ints
     retracted_at = _retracted_at(context, f["entry"])
     retracted = retracted_at < np.where(prospective, f["deadline"], _NEVER)
     late = ~backtest & (f["made_at"] >= f["deadline"])
-    order, current = _current(f, ~retracted & ~late)
 
     out = f | {name: np.full(len(at), MISSING, np.int64) for name in ("outcome", "chance", "brier", "log_loss", "rps")}
     out["state"] = np.empty(len(at), np.int64)
     names = np.array([value[2] for value in series], str)
     for name in set(names.tolist()):
         _settle(context, markets.market(name), out, np.flatnonzero((names == name)[index]), fixtures, at)
+    order, current = _current(out, ~retracted & ~late)
     out["state"] = np.select([retracted, late, ~current], [State.RETRACTED, State.LATE, State.SUPERSEDED], out["state"])
     out["leak"] = ((f["data_through"] >= f["deadline"]) | (f["data_through"] > f["made_at"])).astype(np.int64)
     return _take(out, order)
@@ -120,7 +120,7 @@ def _current(f: Table, in_time: Flags) -> tuple[Ints, Flags]:
     first = starts(group[order])
     if not first.all():
         hindsight = np.where(f["hindsight"] > f["entry"], f["hindsight"], 0)
-        order = np.lexsort((f["p2"], f["p1"], -f["entry"], -f["made_at"], hindsight, ~in_time, group))
+        order = np.lexsort((f["chance"], f["p2"], f["p1"], -f["entry"], -f["made_at"], hindsight, ~in_time, group))
     current = np.zeros(len(order), bool)
     current[order[first]] = True
     return order, current
@@ -156,6 +156,9 @@ def _settle(context: Context, market: Market, out: Table, rows: Ints, fixtures: 
     home, away = np.where(turned, goals[::-1], goals)
     outcome = market.outcome(home, away)
     out["state"][rows] = np.where(outcome == PUSH, State.VOID, State.SCORED)
+    if not market.ordered:
+        _score_grids(context, out, rows, home, away)
+        return
     rows, turned, outcome = (column[outcome != PUSH] for column in (rows, turned, outcome))
     columns = ("p1", "p2", "p3")[: len(market.outcomes)]
     p = np.column_stack([out[name][rows] for name in columns])
@@ -163,11 +166,18 @@ def _settle(context: Context, market: Market, out: Table, rows: Ints, fixtures: 
         p[turned], outcome[turned] = p[turned, ::-1], len(columns) - 1 - outcome[turned]
         for position, name in enumerate(columns):
             out[name][rows] = p[:, position]
-    _score(out, rows, p, outcome)
+    out["outcome"][rows] = outcome
+    _score(out, rows, p / ONE, outcome, scores.SCORES)
 
 
-def _score(out: Table, rows: Ints, p: Ints, outcome: Ints) -> None:
-    out["outcome"][rows], out["chance"][rows] = outcome, p[np.arange(len(rows)), outcome]
-    shares = p / ONE
-    for name, score in scores.SCORES.items():
-        out[name][rows] = np.rint(score(shares, outcome) * ONE)
+def _score_grids(context: Context, out: Table, rows: Ints, home: Ints, away: Ints) -> None:
+    """Cells are in no order, so a grid has no RPS. Its outcome is the fixture's score."""
+    out["outcome"][rows] = 0
+    for at, stack in shared.stacks(context.session, out["grid"][rows]):
+        _score(out, rows[at], *grids.as_outcomes(stack, home[at], away[at]), ("brier", "log_loss"))
+
+
+def _score(out: Table, rows: Ints, p: Floats, outcome: Ints, names: Iterable[str]) -> None:
+    out["chance"][rows] = np.rint(p[np.arange(len(rows)), outcome] * ONE)
+    for name in names:
+        out[name][rows] = np.rint(scores.SCORES[name](p, outcome) * ONE)

@@ -25,11 +25,14 @@ from ledger.stats.comparison import (
 )
 from ledger.stats.drift import Fault, Watch, watch
 from ledger.stats.isotonic import Band, Corp, corp
+from ledger.stats.recalibration import CalibrationChange, Calibrator, calibration_change, fit, walk
 from ledger.stats.scores import base_rate, brier, by_outcome, log_loss, rps, skill
 
 __all__ = [
     "Band",
     "Bin",
+    "CalibrationChange",
+    "Calibrator",
     "Comparison",
     "Corp",
     "Differences",
@@ -44,6 +47,7 @@ __all__ = [
     "base_rate",
     "brier",
     "by_outcome",
+    "calibration_change",
     "calibration_line",
     "clustered",
     "compare",
@@ -52,6 +56,7 @@ __all__ = [
     "detectable_gap",
     "equal_count",
     "equal_width",
+    "fit",
     "judge",
     "log_loss",
     "pooled",
@@ -63,6 +68,7 @@ __all__ = [
     "skill",
     "spiegelhalter",
     "t_interval",
+    "walk",
     "watch",
     "welch",
     "wilson",

@@ -125,8 +125,14 @@ def reliability(levels: Levels, edges: Floats) -> Reliability:
         ece=float(np.abs(errors).sum()) / total,
         mce=max(abs(each.observed - each.forecast) for each in bins),
         ece_floor=float(np.sqrt(2 / np.pi * variance).sum()) / total,
-        squared_error=float(((errors**2 - squares)[n > 1] / (n[n > 1] - 1)).sum()) / total,
+        squared_error=float(squared_error(n, errors, squares)),
     )
+
+
+def squared_error(n: Floats | Ints, errors: Floats | Ints, squares: Floats | Ints) -> Floats:
+    """From each bin's count, Σe and Σe², along the last axis."""
+    found: Floats = (np.where(n > 1, errors**2 - squares, 0) / np.maximum(n - 1, 1)).sum(axis=-1) / n.sum(axis=-1)
+    return found
 
 
 def pooled(lower: float, upper: float, n: float, hits: float, expected: float) -> Bin:

@@ -26,7 +26,11 @@ def brier(p: Floats, outcome: Ints) -> Floats:
 
 def log_loss(p: Floats, outcome: Ints) -> Floats:
     """-ln of the probability of what happened."""
-    loss: Floats = 0.0 - np.log(np.maximum(p[np.arange(len(p)), outcome], FLOOR))
+    return _surprise(p[np.arange(len(p)), outcome])
+
+
+def _surprise(p: Floats) -> Floats:
+    loss: Floats = 0.0 - np.log(np.maximum(p, FLOOR))
     return loss
 
 
@@ -41,6 +45,9 @@ SCORES = {"brier": brier, "log_loss": log_loss, "rps": rps}
 
 def by_outcome(metric: str, p: Floats) -> Floats:
     """What each forecast would score on each outcome: a column for each."""
+    if p.shape[1] > 3 and metric != "rps":  # For grids, in one pass and not one for each cell.
+        found: Floats = np.square(p).sum(axis=1)[:, None] - 2 * p + 1 if metric == "brier" else _surprise(p)
+        return found
     return np.column_stack([SCORES[metric](p, np.full(len(p), k)) for k in range(p.shape[1])])
 
 

@@ -1,12 +1,13 @@
 """Listings, series, digests and grids: values stored once, which other rows refer to by id."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 import sqlalchemy as sa
 
+from ledger import grids
 from ledger.columns import Ints, ints
 from ledger.records import Listing
 from ledger.store import schema
@@ -57,6 +58,18 @@ def _last_id(table: sa.Table) -> sa.Executable:
 
 def by_id(session: Session, table: sa.Table, ids: Collection[int]) -> dict[int, Value]:
     return {row[0]: row[1:] for row in session.rows(_select(table, "id"), keys=ids)} if ids else {}
+
+
+def grid_texts(session: Session, ids: Ints) -> list[str]:
+    found = by_id(session, schema.grids, set(ids.tolist()))
+    return [found[id_][0] for id_ in ids.tolist()]
+
+
+def stacks(session: Session, ids: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Those grids, a stack of one shape at a time, each with its positions among the ids."""
+    for start in range(0, len(ids), grids.STACK):
+        for positions, stack in grids.from_text(grid_texts(session, ids[start : start + grids.STACK])):
+            yield start + positions, stack
 
 
 def by_fingerprint(session: Session, table: sa.Table, keys: Collection[int]) -> list[Value]:

@@ -76,7 +76,8 @@ SCORED_FORECASTS = """
 CREATE VIEW scored_forecasts AS
 SELECT r.model, r.version, r.market, r.track, r.private = 1 AS private,
        x.competition, x.season, {kickoff} AS kickoff, x.home, x.away, x.home_goals, x.away_goals,
-       s.p1 / {one} AS p1, s.p2 / {one} AS p2, s.p3 / {one} AS p3, s.outcome + 1 AS outcome,
+       s.p1 / {one} AS p1, s.p2 / {one} AS p2, s.p3 / {one} AS p3,
+       CASE WHEN r.market <> 'score' THEN s.outcome + 1 END AS outcome,
        s.chance / {one} AS p_outcome,
        s.brier / {one} AS brier, s.log_loss / {one} AS log_loss, s.rps / {one} AS rps,
        {made_at} AS made_at, s.leak = 1 AS leak, s.entry, s.series, s.fixture

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ledger.errors import LedgerError
-from ledger.readers import headers
+from ledger.readers import arrays, headers
 from ledger.readers.table import Column, Table, arrow_file, check_size, check_width
 
 _CELL_BYTES = 8
@@ -73,6 +73,8 @@ def _of_series(name: str, cells: Any) -> list[Column]:
     # Arrow would give one zone, or one type, to a column of Python times that has several.
     if cells.dtype == object and any(hasattr(cell, "isoformat") for cell in cells.dropna()[:1]):
         return [Column.of(name, cells)]
+    if cells.dtype == object and arrays.has_arrays(cells):
+        return [Column(name, arrays.packed(cells))]
     try:
         return list(_flat(name, pa.array(cells, from_pandas=True)))
     except (pa.ArrowException, OverflowError, TypeError):
@@ -90,6 +92,8 @@ def _flat(name: str, cells: pa.Array | pa.ChunkedArray) -> Iterator[Column]:
         yield from _flat(name, _expanded(cells))
     elif pa.types.is_float32(kind) or pa.types.is_string_view(kind) or pa.types.is_null(kind):
         yield Column(name, cells.cast(pa.large_string()))  # As text, a 32-bit 0.3 stays 0.3.
+    elif (tables := arrays.as_kind(cells)) is not None:
+        yield Column(name, tables)
     elif pa.types.is_nested(kind) or pa.types.is_float16(kind) or isinstance(kind, pa.BaseExtensionType):
         yield Column.of(name, cells.to_pylist())
     else:

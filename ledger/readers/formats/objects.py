@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +50,28 @@ def read_json(origin: str, parsed: Json) -> Table:
         ):
             return _table(origin, records, lines, "JSON")
     return _table(origin, records, np.arange(1, len(records) + 1), "JSON, with rows counted from 1")
+
+
+def read_lines(origin: str, pieces: Iterable[bytes]) -> Table:
+    """JSON Lines that come as runs of whole lines, so that no more than one run is held as Python objects."""
+    parts, before = [], 0
+    for text in pieces:
+        try:
+            parsed = parse(origin, text)
+            if records := parsed.value if isinstance(parsed.value, list) else [parsed.value]:
+                lines = parsed.lines[parsed.depths == 1]
+                parts.append(_table(origin, records, np.resize(lines, len(records)), "JSON"))
+                parts[-1].lines[:] += before
+        except InputError as error:
+            raise InputError(origin, [Problem(line and line + before, why) for line, why in error.problems]) from None
+        before += text.count(b"\n")
+    names = dict.fromkeys(column.header for part in parts for column in part.columns)
+    check_width(len(names))
+    return Table.stacked([replace(part, columns=[_column(part, name) for name in names]) for part in parts])
+
+
+def _column(table: Table, name: str) -> Column:
+    return table.named.get(name) or Column.of(name, [""] * len(table.lines))
 
 
 def read_dicts(origin: str, rows: Any) -> Table:
@@ -145,4 +168,4 @@ def _flatten(rows: Sequence[Mapping[Any, Any]], prefix: str, depth: int, columns
             cells = [None if isinstance(cell, dict) else cell for cell in cells]
             if all(cell is None for cell in cells):
                 continue
-        columns.append(Column.of(prefix + name, cells))
+        columns.append(Column.of_objects(prefix + name, cells))

@@ -1,0 +1,1 @@
+"""Backtests that the ledger runs itself, stepping through time so that they cannot look ahead."""
