@@ -96,9 +96,9 @@ class Opened:
         return replace(receipt, entry=None if dry_run else receipt.entry, simulated=self.simulated, dry_run=dry_run)
 
     @contextmanager
-    def _inquiry(self, filters: Filters, at: int | None = None) -> Iterator[Inquiry]:
+    def _inquiry(self, filters: Filters, at: int | None = None, *, by_the_record: bool = False) -> Iterator[Inquiry]:
         with self._book.database.session() as present, scratch.as_it_stood(present, at) as session:
-            now = self._book.now(session) if at is None else chain.head(session).recorded_at
+            now = self._book.now(session) if at is None and not by_the_record else chain.head(session).recorded_at
             context = Context(session, self._book.charter.quorum)
             yield Inquiry(context, select(context, filters), now, partial(witnesses.stored, session, self._book.ca))
 

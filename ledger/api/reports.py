@@ -30,14 +30,23 @@ class Reporting(Opened):
         with self._inquiry(filters) as inquiry:
             return listing.scores(inquiry)
 
-    def report(self, *, at: int | None = None, **options: "Unpack[ReportOptions]") -> "Report":
-        """How good and how well calibrated each series is. `at` gives it as it stood after that entry."""
+    def report(
+        self, *, at: int | None = None, period: str | None = None, **options: "Unpack[ReportOptions]"
+    ) -> "Report":
+        """How good and how well calibrated each series is. `at` gives it as it stood after that entry.
+
+        `period` (month, season or YYYY-MM) adds that period's figures. Such a report goes by the latest entry's
+        clock, so that `at` gives it again exactly.
+        """
         from ledger.evaluation import choices, evaluate
         from ledger.report import Report
 
         filters, chosen = choices.split(options)
-        with self._inquiry(filters, at) as inquiry:
-            return Report(evaluate.evaluate(inquiry, chosen), inquiry.asked)
+        with self._inquiry(filters, at, by_the_record=period is not None) as inquiry:
+            figures = (
+                evaluate.evaluate(inquiry, chosen) if period is None else evaluate.with_period(inquiry, chosen, period)
+            )
+            return Report(figures, inquiry.asked)
 
     def compare(
         self, a: str, b: str, *, at: int | None = None, metric: "Metric | None" = None, **filters: Unpack[Filters]

@@ -3,7 +3,7 @@
 Modules here import nothing heavier than click until a command runs, which keeps `--help` quick.
 """
 
-from ledger.cli import decisions, files, proof, reading, sources, upkeep
+from ledger.cli import decisions, files, proof, reading, routine, sources, upkeep
 from ledger.cli.root import main
 
-__all__ = ["decisions", "files", "main", "proof", "reading", "sources", "upkeep"]
+__all__ = ["decisions", "files", "main", "proof", "reading", "routine", "sources", "upkeep"]

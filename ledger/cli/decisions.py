@@ -5,18 +5,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ledger.cli import output
-from ledger.cli.root import example, json_option, main, options, with_ledger
+from ledger.cli.root import example, json_option, main, match_arguments, with_ledger
 
 if TYPE_CHECKING:
     from ledger.api import Ledger
     from ledger.settlement.versions import Version
 
-match_arguments = options(
-    click.argument("home"),
-    click.argument("away"),
-    click.argument("day", metavar="DATE"),
-    click.option("--competition", metavar="NAME", help="Needed only if the teams meet in two that day."),
-)
 _reason = click.option("--reason", metavar="TEXT", required=True, help="Why. Reports show it.")
 
 

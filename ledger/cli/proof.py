@@ -60,10 +60,13 @@ def verify(place: Place, folder: str | None, checkpoints: tuple[str, ...], as_js
 
 @main.command(epilog=example("export backup"))
 @_folder
+@json_option
 @with_ledger
-def export(book: "Ledger", folder: str) -> None:
+def export(book: "Ledger", folder: str, as_json: bool) -> None:
     """Write the whole ledger as text, private forecasts included."""
     made = book.export(folder)
+    if as_json:
+        output.json_value(vars(made))
     output.say(f"Exported entries 1 to {made.entries} to {folder}, with head {made.head}.")
 
 

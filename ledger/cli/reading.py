@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ledger.cli import output
-from ledger.cli.root import TRACKS, ca_option, example, json_option, main, options, with_ledger
+from ledger.cli.root import TRACKS, ca_option, example, json_option, main, model_option, options, with_ledger
 
 if TYPE_CHECKING:
     from ledger.api import Ledger
@@ -13,9 +13,6 @@ if TYPE_CHECKING:
 
 _STATES = click.Choice(["retracted", "late", "superseded", "void", "disputed", "scored", "overdue", "pending"])
 
-_model_option = click.option(
-    "--model", metavar="NAME[@VERSION]", multiple=True, help="Only this model. May be repeated."
-)
 _metric_option = click.option(
     "--metric", type=click.Choice(["rps", "brier", "log_loss"]), help="The score to compare by."
 )
@@ -30,7 +27,7 @@ filter_options = options(
 
 
 @main.command("list", epilog=example("list --model poisson@1 --state overdue"))
-@_model_option
+@model_option
 @filter_options
 @click.option("--state", type=_STATES, help="Only forecasts in this state.")
 @click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
@@ -64,11 +61,14 @@ def _cells(forecast: "Forecast") -> tuple[object, ...]:
     )
 
 
-@main.command(epilog=example("report", "report --format json --model poisson --since 2025-08-01"))
-@_model_option
+@main.command(
+    epilog=example("report", "report --period month", "report --format json --model poisson --since 2025-08-01")
+)
+@model_option
 @filter_options
 @click.option("--format", "form", type=click.Choice(["html", "md", "json"]), help="By default html, or as --out ends.")
-@click.option("--out", type=click.Path(dir_okay=False), help="The file to write. HTML goes to reports/ by default.")
+@click.option("--out", type=click.Path(), help="The file to write, or a folder of dated ones. By default in reports/.")
+@click.option("--period", metavar="month|season|YYYY-MM", help="A dated report: the whole record, then this period.")
 @click.option("--bins", type=int, help="Bins of the reliability table. By default 10, or 5 under 100 forecasts.")
 @click.option("--equal-count", is_flag=True, help="Bins of equal count, not equal width.")
 @click.option("--by", type=click.Choice(["competition", "season", "month", "lead"]), help="Calibrate each such slice.")
@@ -91,13 +91,18 @@ def report(
     **choices: Any,
 ) -> None:
     """Report how good and how well calibrated the forecasts are."""
+    from pathlib import Path
+
     made, form = book.report(**choices), "json" if as_json else form
     if show_sql:
         output.document(made.sql())
     elif out is None and form in ("md", "json"):
         output.document(made.render(form))
     if out is not None or not (show_sql or form in ("md", "json")):
-        output.say(f"Wrote {made.save(out or 'reports/report.html', form)}")
+        dated = made.figures.period and form in (None, "html") and not (out and Path(out).suffix)
+        output.say(
+            f"Wrote {made.archive(out or 'reports') if dated else made.save(out or 'reports/report.html', form)}"
+        )
     if figures is not None:
         saved = [path for kind in ("png", "svg") for path in made.save_figures(figures, kind)]
         output.say(f"Wrote {len(saved)} files to {figures}")

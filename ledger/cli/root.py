@@ -109,3 +109,12 @@ ca_option = click.option(
     callback=lambda context, _, paths: context.obj and context.obj.ca.extend(paths),
     help=_CA_HELP,
 )
+match_arguments = options(
+    click.argument("home"),
+    click.argument("away"),
+    click.argument("day", metavar="DATE"),
+    click.option("--competition", metavar="NAME", help="Needed only if the teams meet in two that day."),
+)
+model_option = click.option(
+    "--model", metavar="NAME[@VERSION]", multiple=True, help="Only this model. May be repeated."
+)

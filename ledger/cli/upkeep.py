@@ -50,3 +50,14 @@ def demo(folder: str) -> None:
 
     click.echo(f"The report on a fictional league is at {demo.run(folder)}")
     output.say(f"Explore its ledger with: forecast-ledger --db {folder}/{demo.LEDGER} list")
+
+
+@main.command(
+    epilog=example("completion bash >> ~/.bashrc", "completion fish > ~/.config/fish/completions/forecast-ledger.fish")
+)
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print a script that completes commands and options in a shell."""
+    from click.shell_completion import shell_complete
+
+    shell_complete(main, {}, "forecast-ledger", "_FORECAST_LEDGER_COMPLETE", f"{shell}_source")

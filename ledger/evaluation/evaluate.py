@@ -1,17 +1,19 @@
 """A report's figures, put together."""
 
 from collections import Counter
+from dataclasses import replace
 
 import sqlalchemy as sa
 
 from ledger import stats, times
-from ledger.evaluation import calibration, calls, gaps, market, versus
+from ledger.errors import LedgerError
+from ledger.evaluation import calibration, calls, gaps, market, periods, versus
 from ledger.evaluation.audit import Auditor
 from ledger.evaluation.benchmark import Benchmarks
 from ledger.evaluation.calibration import Binning
 from ledger.evaluation.choices import Choices
 from ledger.evaluation.drift import drift
-from ledger.evaluation.figures import About, Figures, Method, SeriesFigures, Slice
+from ledger.evaluation.figures import About, Figures, Method, Period, SeriesFigures, Slice
 from ledger.evaluation.inquiry import Inquiry, number
 from ledger.evaluation.samples import sample
 from ledger.evaluation.selection import Series
@@ -27,12 +29,22 @@ def evaluate(inquiry: Inquiry, choices: Choices) -> Figures:
     present = [each for each in inquiry.selection.series if each.id in found]
     return Figures(
         About(charter.id, head.number, head.hash, charter.simulated, times.iso(head.recorded_at)),
-        Method(inquiry.selection.given, choices.benchmark, choices.devig, choices.edge, choices.by),
+        Method(inquiry.selection.given, **vars(choices)),
         tuple(_series(inquiry, choices, each, found[each.id], benchmarks, auditor, moved[each.id]) for each in present),
         tuple(gaps.gaps(inquiry, choices, found, benchmarks, auditor.versions)),
         tuple(versus.with_predecessors(inquiry, choices, found)),
         auditor.of_ledger(),
     )
+
+
+def with_period(inquiry: Inquiry, choices: Choices, period: str) -> Figures:
+    """The whole record's figures, and beside them those of one month or season."""
+    if (inquiry.selection.since, inquiry.selection.until) != (None, None):
+        raise LedgerError("A periodic report leads with the whole record. Leave out --since and --until.")
+    name, first, last = periods.span(inquiry, period)
+    within = replace(inquiry.selection, since=times.to_day(first), until=times.to_day(last))
+    part = evaluate(replace(inquiry, selection=within), choices)
+    return replace(evaluate(inquiry, choices), period=Period(name, str(first), str(last), part.series))
 
 
 def _series(

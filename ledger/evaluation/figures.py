@@ -33,6 +33,9 @@ class Method:
     devig: str
     edge: float
     by: str | None
+    bins: int | None
+    equal_count: bool
+    metric: Metric | None
 
 
 @dataclass(frozen=True)
@@ -303,6 +306,16 @@ class Audit:
 
 
 @dataclass(frozen=True)
+class Period:
+    """A month or a season, from `since` to `until`. `series` has the figures of its matches alone."""
+
+    name: str
+    since: str
+    until: str
+    series: tuple[SeriesFigures, ...]
+
+
+@dataclass(frozen=True)
 class Figures:
     """`versions` compares each version with its predecessor."""
 
@@ -312,3 +325,4 @@ class Figures:
     gaps: tuple[Gap, ...]
     versions: tuple[Versus, ...]
     audit: Audit
+    period: Period | None = None

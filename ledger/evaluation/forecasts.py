@@ -1,7 +1,7 @@
 """Single forecasts with their states, for `list` and `Ledger.scores`."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import groupby
@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from ledger import grids, times
 from ledger.errors import LedgerError
 from ledger.evaluation.inquiry import Inquiry
+from ledger.evaluation.selection import Series
 from ledger.markets import ONE, SCORE
 from ledger.records import State
 from ledger.store import schema
@@ -86,27 +87,30 @@ def csv_rows(forecasts: Iterable[Forecast]) -> Iterator[list[object]]:
 def listed(inquiry: Inquiry, state: str | None = None) -> Iterator[Forecast]:
     """In order of kickoff, match, series and age."""
     series = {each.id: each for each in inquiry.selection.series}
-    for block in inquiry.context.session.blocks(_statement(inquiry, state)):
-        for id_, entry, competition, home, away, day, kickoff, latest, *rest in block:
-            *moments, snapshot, code, turned, home_goals, away_goals, p1, p2, p3, grid = rest
-            score = (away_goals, home_goals) if turned else (home_goals, away_goals)
-            _, model, market, track, private = series[id_]
-            recorded_at, made_at, deadline = map(times.to_datetime, moments)
-            yield Forecast(
-                *(entry, model.name, model.version, market.name, track.value, private, competition, home, away),
-                *(times.to_date(day), times.to_datetime(kickoff), kickoff == latest, recorded_at, made_at, deadline),
-                snapshot,
-                str(State(code)),
-                None if home_goals is None else "{}-{}".format(*score),
-                grids.labelled(grid)
-                if grid
-                else dict(zip(market.outcomes, (p1 / ONE, p2 / ONE, p3 / ONE), strict=False)),
-            )
+    for block in inquiry.context.session.blocks(statement(inquiry, state)):
+        yield from (of_row(series[row[0]], row) for row in block)
 
 
-def _statement(inquiry: Inquiry, state: str | None) -> Select:
+def of_row(series: Series, row: Sequence[Any]) -> Forecast:
+    """From a row of `statement`."""
+    _, entry, competition, home, away, day, kickoff, latest, *rest = row
+    *moments, snapshot, code, turned, home_goals, away_goals, p1, p2, p3, grid = rest
+    score = (away_goals, home_goals) if turned else (home_goals, away_goals)
+    _, model, market, track, private = series
+    recorded_at, made_at, deadline = map(times.to_datetime, moments)
+    return Forecast(
+        *(entry, model.name, model.version, market.name, track.value, private, competition, home, away),
+        *(times.to_date(day), times.to_datetime(kickoff), kickoff == latest, recorded_at, made_at, deadline),
+        snapshot,
+        str(State(code)),
+        None if home_goals is None else "{}-{}".format(*score),
+        grids.labelled(grid) if grid else dict(zip(market.outcomes, (p1 / ONE, p2 / ONE, p3 / ONE), strict=False)),
+    )
+
+
+def statement(inquiry: Inquiry, state: str | None = None) -> Select:
     now = inquiry.state(_v.state, _v.deadline)
-    statement = (
+    found = (
         sa.select(_v.series, _v.entry, _l.competition, _l.home, _l.away, _l.day, _l.kickoff, _l.latest)
         .add_columns(schema.entries.c.recorded_at, _v.made_at, _v.deadline, schema.digests.c.sha256, now)
         .add_columns(schema.placements.c.turned, schema.fixtures.c.home_goals, schema.fixtures.c.away_goals)
@@ -127,8 +131,8 @@ def _statement(inquiry: Inquiry, state: str | None) -> Select:
     if state is not None:
         if state.upper() not in State.__members__:
             raise LedgerError(f"{state!r} is not a state. Use one of {', '.join(map(str, State))}.")
-        statement = statement.where(now == State[state.upper()].value)
-    return inquiry.selection.narrow(statement, _v.fixture)
+        found = found.where(now == State[state.upper()].value)
+    return inquiry.selection.narrow(found, _v.fixture)
 
 
 def scores(inquiry: Inquiry) -> "pd.DataFrame":
@@ -137,15 +141,15 @@ def scores(inquiry: Inquiry) -> "pd.DataFrame":
 
     view = sa.table("scored_forecasts", sa.column("series"), sa.column("fixture"))
     chosen = view.c.series.in_(inquiry.selection.ids)
-    statement = inquiry.selection.narrow(sa.select(sa.text("*")).select_from(view).where(chosen), view.c.fixture)
-    with inquiry.context.session.run(statement) as result:
+    rows = inquiry.selection.narrow(sa.select(sa.text("*")).select_from(view).where(chosen), view.c.fixture)
+    with inquiry.context.session.run(rows) as result:
         frame = pd.DataFrame.from_records(result.cursor.fetchall(), columns=list(result.keys()))
     for name in ("kickoff", "made_at"):
         frame[name] = pd.to_datetime(frame[name], utc=True).dt.as_unit("s")
     names = pd.Series(index=frame.index, dtype=object)
     for each in inquiry.selection.series:
-        rows = frame["series"] == each.id
-        names[rows] = frame.loc[rows, "outcome"].map(dict(enumerate(each.market.outcomes, 1)))
+        own = frame["series"] == each.id
+        names[own] = frame.loc[own, "outcome"].map(dict(enumerate(each.market.outcomes, 1)))
     grid = frame["market"] == SCORE.name
     names[grid] = frame.loc[grid, "home_goals"].astype(str) + "-" + frame.loc[grid, "away_goals"].astype(str)
     frame.loc[grid, ["p1", "p2", "p3"]] = None

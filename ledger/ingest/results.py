@@ -83,7 +83,7 @@ def _unsettled(writer: Writer, files: Sequence[Results]) -> tuple[suggestions.Un
         return ()
     context = Context.of(writer)
     waiting = suggestions.waiting(context, writer.now, range(min(days) - NEAR_DAYS, max(days) + NEAR_DAYS + 1))
-    return tuple(suggestions.suggest(context, waiting))
+    return tuple(suggestions.suggest(context, waiting).values())
 
 
 def _record_all(writer: Writer, files: Sequence[Results], source: str) -> tuple[int | None, list[Result], int]:

@@ -56,6 +56,14 @@ class Report:
 
         return images.save(self.figures, Path(folder), format)
 
+    def archive(self, folder: str | os.PathLike[str] = "reports") -> Path:
+        """Adds a periodic report to a folder of them, under a dated name, and brings its index up to date."""
+        from ledger.report import archive
+
+        if self.figures.period is None:
+            raise LedgerError("Only a report with a `period` can be archived. Use `save` for this one.")
+        return archive.file(self.figures, self.figures.period, Path(folder))
+
     def sql(self) -> str:
         """The queries behind the figures, ready to run."""
         return "\n\n".join(map(str, self.queries)) + "\n"

@@ -12,7 +12,7 @@ from typing import Any
 import jinja2
 
 from ledger.evaluation.figures import Figures
-from ledger.report import charts, comparisons, notes, outline, scrutiny, tables, verdicts
+from ledger.report import charts, comparisons, notes, outline, periodic, scrutiny, tables, verdicts
 from ledger.text import counted
 
 BLANK = "data:,"
@@ -74,6 +74,7 @@ def _environment(form: str) -> jinja2.Environment:
     environment.globals.update(
         ui=environment.get_template(f"blocks.{form}").module,
         notes=notes,
+        periodic=periodic,
         scrutiny=scrutiny,
         tables=tables,
         charts=charts.charts,

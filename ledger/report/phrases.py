@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
+from ledger.evaluation.figures import SeriesFigures
 from ledger.text import counted
 
 MISSING = "–"
@@ -87,3 +88,7 @@ def sentences(*parts: str) -> str:
 def market_name(market: str) -> str:
     plain = _MARKETS.get(market) or _MARKETS.get(market[:2])
     return f"{plain} ({market})" if plain else market
+
+
+def series_name(series: SeriesFigures) -> str:
+    return f"{series.model}@{series.version} {series.market}, {TRACKS[series.track]}{', private' * series.private}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ledger.evaluation.figures import Audit, Figures, SeriesFigures
-from ledger.report.phrases import MISSING, TRACKS, fixed, listed, percent, sentences
+from ledger.report.phrases import MISSING, TRACKS, fixed, listed, percent, sentences, series_name
 from ledger.report.tables import CALL_HEAD, Table, call_cells
 from ledger.text import counted
 
@@ -17,10 +17,6 @@ _MOST_DECISIONS = 200
 def _standing(series: SeriesFigures) -> int:
     """The forecasts that a stamp could have witnessed."""
     return series.counts["recorded"] - sum(series.counts[state] for state in ("retracted", "late", "superseded"))
-
-
-def _name(series: SeriesFigures) -> str:
-    return f"{series.model}@{series.version} {series.market}, {TRACKS[series.track]}{', private' * series.private}"
 
 
 def witnessing(figures: Figures) -> str:
@@ -71,7 +67,7 @@ def at_worst(series: SeriesFigures) -> str:
 def unscored(figures: Figures) -> Table:
     rows = [
         (
-            _name(series),
+            series_name(series),
             f"{series.counts['scored']:,}",
             percent(series.witnessed / _standing(series)) if _standing(series) else MISSING,
             *(f"{series.counts[state]:,}" for state in LOST),
@@ -86,14 +82,14 @@ def unscored(figures: Figures) -> Table:
 
 
 def late(figures: Figures) -> Table:
-    rows = [(_name(series), *call_cells(call)) for series in figures.series for call in series.audit.late]
+    rows = [(series_name(series), *call_cells(call)) for series in figures.series for call in series.audit.late]
     caption = "Late forecasts whose result is known, with the scores that they escaped. Each series’ worst 20."
     return Table(caption, ("Series", *CALL_HEAD), rows, 5)
 
 
 def coverage(figures: Figures) -> Table:
     rows = [
-        (_name(series), each.competition or MISSING, f"{each.scored:,}", f"{each.played:,}", share)
+        (series_name(series), each.competition or MISSING, f"{each.scored:,}", f"{each.played:,}", share)
         for series in figures.series
         for each in series.audit.coverage
         for share in [percent(each.scored / each.played)]

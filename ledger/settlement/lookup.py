@@ -6,6 +6,7 @@ from ledger import times
 from ledger.errors import LedgerError
 from ledger.identity.meetings import Meeting, Row, distance
 from ledger.records import Listing
+from ledger.settlement.coming import scheduled
 from ledger.settlement.context import Context
 from ledger.settlement.placing import Pairing
 from ledger.settlement.plan import plan
@@ -66,13 +67,11 @@ def next_meeting(context: Context, source: str, now: int, home: str, away: str) 
     """A source's next match of those teams; if it has none to come, its only one."""
     names = context.names
     (pairing,) = plan(context, [names.pair(home, away)]).pairings
-    listed = [
-        (max(rows, key=lambda row: max(row.entries)).listing, pairing.verdicts[meeting])
+    listed = {
+        meeting: max(rows, key=lambda row: max(row.entries)).listing
         for meeting in pairing.sourced
         if (rows := [row for row in meeting.rows if row.source == source and row.home == names.teams.key(home)])
-    ]
-    coming = [
-        listing for listing, verdict in listed if listing.latest > now and not (verdict.decided or verdict.halted)
-    ]
-    found = coming[0] if coming else listed[0][0] if len(listed) == 1 else None
+    }
+    ahead = [listed[meeting] for meeting, _ in scheduled(pairing, now) if meeting in listed]
+    found = min(ahead or (listed.values() if len(listed) == 1 else ()), key=lambda each: each.kickoff, default=None)
     return found and found._replace(season="")

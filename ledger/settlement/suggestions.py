@@ -56,6 +56,12 @@ def command(*words: object) -> str:
     return shlex.join(["forecast-ledger", *map(str, words)])
 
 
+def alias_commands(listing: Listing, known: Listing, names: Names) -> tuple[str, ...]:
+    """Those that would give two listings the same teams."""
+    sides = zip(listing[1:3], known[1:3], strict=True)
+    return tuple(command("alias", a, b) for a, b in sides if names.teams.key(a) != names.teams.key(b))
+
+
 def waiting(context: Context, before: int, days: range = range(-(10**6), 10**6)) -> list[Listing]:
     """One listing for each undecided match that has forecasts and was due by then, latest first."""
     rows = context.session.rows(_WAITING, before=before, first=days.start, last=days.stop - 1)
@@ -63,13 +69,16 @@ def waiting(context: Context, before: int, days: range = range(-(10**6), 10**6))
     return sorted(by_fixture.values(), key=lambda listing: (-listing.kickoff, listing))
 
 
-def suggest(context: Context, listings: Sequence[Listing]) -> list[Unsettled]:
-    """Those with a likely match come first. One is sought for `_SEARCHED` of them, those with known teams first."""
+def suggest(context: Context, listings: Sequence[Listing], ahead: Sequence[Listing] = ()) -> dict[Listing, Unsettled]:
+    """Seeks each one's match among the decided ones and those `ahead`. Those that find one come first.
+
+    Only `_SEARCHED` are tried, beginning with those whose teams are known.
+    """
     if not listings:
-        return []
+        return {}
     names, by_day, by_pair = context.names, defaultdict(list), defaultdict(list)
     days = {day + n for day in {each.day for each in listings} for n in _AROUND}
-    for match in map(Listing._make, context.session.rows(_ON_DAYS, days=days)):
+    for match in (*map(Listing._make, context.session.rows(_ON_DAYS, days=days)), *ahead):
         by_day[match.day].append(match)
     known = {names.teams.key(team) for matches in by_day.values() for match in matches for team in match[1:3]}
     ranked = sorted(listings, key=lambda each: -len(known.intersection(names.pair(each.home, each.away))))
@@ -81,8 +90,8 @@ def suggest(context: Context, listings: Sequence[Listing]) -> list[Unsettled]:
         or _on_another_day(each, by_pair[names.pair(each.home, each.away)], names)
         for each in ranked[:_SEARCHED]
     }
-    found = [likely.get(each) or Unsettled(str(each)) for each in ranked]
-    return sorted(found, key=lambda each: each.likely is None)
+    found = {each: likely.get(each) or Unsettled(str(each)) for each in ranked}
+    return dict(sorted(found.items(), key=lambda pair: pair[1].likely is None))
 
 
 def _on_another_day(listing: Listing, meetings: Sequence[Listing], names: Names) -> Unsettled | None:
@@ -103,9 +112,7 @@ def _under_other_names(listing: Listing, nearby: Sequence[Listing], names: Names
     ranked = sorted(_likenesses(listing, nearby, names), key=lambda pair: (-pair[0], pair[1]))
     if not ranked:
         return None
-    match, key = ranked[0][1], names.teams.key
-    sides = zip(listing[1:3], match[1:3], strict=True)
-    return Unsettled(str(listing), str(match), tuple(command("alias", a, b) for a, b in sides if key(a) != key(b)))
+    return Unsettled(str(listing), str(ranked[0][1]), alias_commands(listing, ranked[0][1], names))
 
 
 def _likenesses(listing: Listing, nearby: Sequence[Listing], names: Names) -> Iterator[tuple[float, Listing]]:
