@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
@@ -22,7 +23,7 @@ from ledger.readers.table import SIZE_LIMIT, Table, check_size
 if TYPE_CHECKING:
     import pandas as pd
 
-Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Iterable[Mapping[str, Any]]"
+Data: TypeAlias = "str | os.PathLike[str] | Download | pd.DataFrame | Iterable[Mapping[str, Any]]"
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PACKED = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
@@ -30,6 +31,14 @@ _JSON = re.compile(rb'\s*(?:(?://|#|```).*+\s*){0,9}(\{\s*["}]|\[\s*[\[\]{])')
 _WEB_PAGE = re.compile(rb"\s*<(!doctype|html|\?xml)", re.I)
 _JSON_LINES = re.compile(rb'(\xef\xbb\xbf)?\{.*\}\s*\n\{"')
 _PIECE = 1 << 23
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file's bytes, and what messages call it."""
+
+    origin: str
+    content: bytes = field(repr=False)
 
 
 class Document:
@@ -40,7 +49,9 @@ class Document:
         self._content: bytes | None = None
         self._long: Path | None = None
         """A large file of JSON Lines, which is read a piece at a time."""
-        if isinstance(data, str | os.PathLike):
+        if isinstance(data, Download):
+            self.origin, self._content = data.origin, data.content
+        elif isinstance(data, str | os.PathLike):
             self.origin = "standard input" if data == "-" else os.fspath(data)
             options.report("Reading", 0, 1)
             with self._refusing():

@@ -1,0 +1,3 @@
+from tests.fetching.server import site, waits
+
+__all__ = ["site", "waits"]
