@@ -37,7 +37,7 @@ def _has_file(command: click.Command, ctx: click.Context, words: list[str]) -> b
     return isinstance(given, str)
 
 
-def _mapping(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+def mapping_pairs(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
     if not all("=" in pair for pair in pairs):
         raise click.BadParameter("write it as THEIRS=OURS, such as prd_W=p_home")
     return {theirs: ours for theirs, _, ours in (pair.rpartition("=") for pair in pairs)}
@@ -48,7 +48,9 @@ reading_options = options(
     click.option("--dayfirst/--monthfirst", default=None, help="How to read a date such as 03/10/2025."),
     click.option("--competition", metavar="NAME", help="The competition of every row."),
     click.option("--units", type=click.Choice(["probability", "percent", "odds"]), help="What the numbers are."),
-    click.option("--map", "mapping", metavar="THEIRS=OURS", multiple=True, callback=_mapping, help="Name a column."),
+    click.option(
+        "--map", "mapping", metavar="THEIRS=OURS", multiple=True, callback=mapping_pairs, help="Name a column."
+    ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--dry-run", is_flag=True, help="Say how the file reads and what would change; record nothing."),
     json_option,

@@ -6,7 +6,7 @@ import click
 
 from ledger import progress
 from ledger.cli import output
-from ledger.cli.files import _mapping
+from ledger.cli.files import mapping_pairs
 from ledger.cli.root import example, json_option, main, with_ledger
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def source() -> None:
 @click.option("--tz", metavar="ZONE", help="The zone of the files' dates and times, if not the ledger's.")
 @click.option("--dayfirst/--monthfirst", default=None, help="How to read a date such as 03/10/2025.")
 @click.option("--competition", metavar="NAME", help="The competition of every row.")
-@click.option("--map", "mapping", metavar="THEIRS=OURS", multiple=True, callback=_mapping, help="Name a column.")
+@click.option("--map", "mapping", metavar="THEIRS=OURS", multiple=True, callback=mapping_pairs, help="Name a column.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
 @click.option("--no-extra-time", is_flag=True, help="Vouch that no score in the files will include extra time.")
 @json_option

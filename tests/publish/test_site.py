@@ -15,7 +15,7 @@ SECRETS = ("Hidden Rovers", "Future Town", "secret-key", "secret reason", "secre
 @pytest.fixture
 def filled(new_book, tmp_path):
     book = new_book()
-    book.add_source("official", url="http://127.0.0.1/feed?key=secret-key")
+    book.add_source("official", url="http://127.0.0.1/secret-key/feed")
     (tmp_path / "my-laptop.csv").write_text("training data")
     rows = [forecast(), forecast(home="=<b>Cedar"), forecast(kickoff=NEXT_WEEK, home="Future Town")]
     book.log(rows, model="m", inputs=tmp_path / "my-laptop.csv")
