@@ -60,3 +60,10 @@ def factorise(*keys: Ints) -> tuple[Ints, Ints]:
     numbers = np.empty(len(order), np.int64)
     numbers[order] = np.cumsum(first) - 1
     return order[first], numbers
+
+
+def summed(key: Ints, *columns: Ints) -> tuple[Ints, Ints]:
+    """Groups rows by key, in its order: a row of each group, and a row of the columns' exact sums for each."""
+    order = np.argsort(key)
+    first = np.flatnonzero(starts(key[order]))
+    return order[first], np.column_stack([np.add.reduceat(column[order], first, dtype=np.int64) for column in columns])

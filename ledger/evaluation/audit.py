@@ -62,7 +62,12 @@ class Auditor:
         unscored = self._unscored(series) if live and any(tally.states[state] for state in UNSCORED) else Sums()
         noted = self._noted(series) if self.inquiry.context.retracted else Sums()
         without = self._without_hindsight.get(series.id, Sums()) if live else Sums()
-        late = (_s.series == number(series.id)) & (_s.state == number(State.LATE)) & _s.outcome.is_not(None)
+        late = (
+            (_s.series == series.id)
+            & (_s.state != number(State.SCORED))
+            & (_s.state == number(State.LATE))
+            & _s.outcome.is_not(None)
+        )
 
         def adjusted(by: Sums, sign: int = 1) -> Scores | None:
             return (
@@ -88,7 +93,7 @@ class Auditor:
         statement = (
             sa.select(_v.entry, _p.witness_by, sa.func.count().label("n"))
             .join_from(schema.forecast_states, schema.placements, schema.placed(_v))
-            .where(_v.series == number(series.id), _v.state > number(State.SUPERSEDED))
+            .where(_v.series == series.id, _v.state > number(State.SUPERSEDED))
             .group_by(_v.entry, _p.witness_by)
         )
         due = self.inquiry.numbers(
@@ -107,7 +112,7 @@ class Auditor:
             .select_from(schema.forecast_states)
             .join(schema.forecasts, schema.same_forecast(_f, _v))
             .join(schema.fixtures, _x.id == _v.fixture)
-            .where(_v.series == number(series.id), _v.state != number(State.SCORED), ~pushed)
+            .where(_v.series == series.id, _v.state != number(State.SCORED), ~pushed)
             .where(state.in_(list(map(number, UNSCORED))), *self.inquiry.selection.conditions())
         )
         found = self.inquiry.numbers(f"{series}: forecasts that went unscored", statement)
@@ -119,12 +124,12 @@ class Auditor:
 
     def _noted(self, series: Series) -> Sums:
         """Retracted too late to take effect."""
-        statement = sa.select(sa.func.count(), number(0), *(total(_s[name]) for name in SCORES))
+        statement = sa.select(sa.func.count(), *(total(_s[name]) for name in SCORES))
         statement = statement.where(scored(series), _s.entry.in_(sa.select(schema.retractions.c.target)))
-        (row,) = self.inquiry.rows(
+        ((n, *scores),) = self.inquiry.rows(
             f"{series}: retracted too late", self.inquiry.selection.narrow(statement, _s.fixture)
         )
-        return Sums(*row)
+        return _sums(n, scores)
 
     @cached_property
     def _without_hindsight(self) -> Mapping[int, Sums]:
@@ -137,13 +142,11 @@ class Auditor:
             for series in np.unique(judged["series"][counts]).tolist():
                 rows = counts & (judged["series"] == series)
                 changes[series] += sign * np.array([rows.sum(), *(judged[name][rows].clip(0).sum() for name in SCORES)])
-        return {series: Sums(int(n), 0, *map(int, scores)) for series, (n, *scores) in changes.items()}
+        return {series: _sums(n, scores) for series, (n, *scores) in changes.items()}
 
     def _coverage(self, tally: Tally) -> tuple[Coverage, ...]:
         played = self._played(min(tally.kickoffs), max(tally.kickoffs)) if tally.sums.n else {}
-        return tuple(
-            Coverage(str(name), sums.n, played[str(name)]) for name, sums in tally.slices.get("competition", {}).items()
-        )
+        return tuple(Coverage(name, sums.n, played[name]) for name, sums in tally.slices["competition"].items())
 
     def _played_between(self, first: int, last: int) -> dict[str, int]:
         statement = (
@@ -156,6 +159,10 @@ class Auditor:
             .group_by(_x.competition)
         )
         return dict(self.inquiry.rows("Matches played in each competition", statement))
+
+
+def _sums(n: int, scores: Iterable[int]) -> Sums:
+    return Sums(int(n), **dict(zip(SCORES, map(int, scores), strict=True)))
 
 
 def _at_worst(p: Ints, names: Iterable[str]) -> Sums:

@@ -8,25 +8,26 @@ import numpy as np
 import sqlalchemy as sa
 
 from ledger import stats
-from ledger.columns import Floats
+from ledger.columns import Flags, Floats, Ints
 from ledger.evaluation.choices import Choices
 from ledger.evaluation.figures import Calibration
 from ledger.evaluation.inquiry import Inquiry, count_where, number, scored, total
 from ledger.evaluation.selection import Series
 from ledger.evaluation.tallies import SLICE_KEYS
 from ledger.markets import ONE
+from ledger.settlement.measures import EXACT_UP_TO, POOL, POOLS
 from ledger.stats import Bin, Levels, Line
 from ledger.store import schema
 from ledger.store.database import Select
 
-EXACT_UP_TO = 50_000
-"""A larger series is pooled by the first four decimals of p, each pool standing at its mean."""
-
 CONFIDENT = 0.7
 
-_POOL = ONE // 10_000
-
-_s = schema.standings.c
+_s, _p = schema.standings.c, schema.pools.c
+_ROLLED_UP = (
+    sa.select(_p.pool, _p.n, _p.hits, _p.p)
+    .where(_p.series == sa.bindparam("series"), _p.pool < sa.bindparam("beyond"))
+    .order_by(_p.pool)
+)
 
 
 class Binning(NamedTuple):
@@ -47,25 +48,41 @@ class Binning(NamedTuple):
 def _pooled(position: int, size: int, bins: int, *first: sa.ColumnElement[object]) -> Select:
     p = _s[f"p{position + 1}"]
     # The bin is part of the key, so that no pool straddles an edge.
-    key = [p] if size <= EXACT_UP_TO else [p // number(_POOL), p * number(bins) // number(ONE)]
+    key = [p] if size <= EXACT_UP_TO else [p // number(POOL), p * number(bins) // number(ONE)]
     sums = total(p).label("p"), sa.func.count().label("n"), count_where(_s.outcome == number(position)).label("hits")
     return sa.select(*first, *sums).select_from(schema.standings).group_by(*first, *key).order_by(*first, *key)
 
 
 def levels(inquiry: Inquiry, series: Series, size: int, bins: int) -> list[Levels]:
     """One for each calibrated outcome of a series of that size."""
-    found = []
-    for position, outcome in enumerate(series.market.calibrated):
-        statement = inquiry.selection.narrow(_pooled(position, size, bins).where(scored(series)), _s.fixture)
-        pools = inquiry.numbers(f"{series}: forecasts of {outcome}, pooled by probability", statement)
-        found.append(Levels(pools["p"] / pools["n"] / ONE, pools["n"], pools["hits"]))
-    return found
+    outcomes = series.market.calibrated
+    if size <= EXACT_UP_TO and outcomes:
+        # Forecasts are nearly all distinct, so grouping them in SQL would sort them and save no rows.
+        statement = sa.select(_s.outcome, _s.p1, _s.p2).where(scored(series))
+        found = inquiry.numbers(f"{series}: forecasts and outcomes", inquiry.selection.narrow(statement, _s.fixture))
+        p = (found["p1"], found["p2"], ONE - found["p1"] - found["p2"])
+        return [Levels.of(p[k] / ONE, found["outcome"] == k) for k in range(len(outcomes))]
+    if not inquiry.selection.conditions() and ONE % (bins * POOL) == 0 and outcomes:
+        purpose, beyond = f"{series}: forecasts pooled by outcome and probability", len(outcomes) * POOLS
+        found = inquiry.numbers(purpose, _ROLLED_UP, series=series.id, beyond=beyond)
+        return [_levels(found, found["pool"] // POOLS == k) for k in range(len(outcomes))]
+    statements = (_pooled(k, size, bins).where(scored(series)) for k in range(len(outcomes)))
+    return [
+        _levels(
+            inquiry.numbers(f"{series}: forecasts of {outcome}, pooled", inquiry.selection.narrow(each, _s.fixture))
+        )
+        for outcome, each in zip(outcomes, statements, strict=True)
+    ]
+
+
+def _levels(pools: dict[str, Ints], rows: Flags | slice = slice(None)) -> Levels:
+    return Levels(pools["p"][rows] / pools["n"][rows] / ONE, pools["n"][rows], pools["hits"][rows])
 
 
 def by_slice(
     inquiry: Inquiry, series: Series, size: int, choices: Choices, by: str
-) -> dict[object, dict[str, Calibration]]:
-    found: dict[object, dict[str, Calibration]] = {}
+) -> dict[str, dict[str, Calibration]]:
+    found: dict[str, dict[str, Calibration]] = {}
     for position, outcome in enumerate(series.market.calibrated):
         statement = (
             _pooled(position, size, Binning.of(choices, size).bins, SLICE_KEYS[by])
@@ -77,7 +94,7 @@ def by_slice(
             p, n, hits = np.array([pool[1:] for pool in pools], np.int64).T
             each = Levels(p / n / ONE, n, hits)
             figures = calibration(each, stats.calibration_line(each), Binning.of(choices, each.total))
-            found.setdefault(key, {})[outcome] = figures
+            found.setdefault(str(key), {})[outcome] = figures
     return found
 
 

@@ -1,29 +1,38 @@
 """Single forecasts that a report names."""
 
+import numpy as np
 import sqlalchemy as sa
 
 from ledger import times
+from ledger.columns import Ints
 from ledger.evaluation.figures import Call
 from ledger.evaluation.inquiry import Inquiry, scored
 from ledger.evaluation.selection import Series
 from ledger.markets import ONE
+from ledger.settlement.rollups import FIXTURES_IN_A_BLOCK
 from ledger.store import schema
-from ledger.store.dialects import in_byte_order
+from ledger.store.expressions import among, in_byte_order
 
 SHOWN = 5
+
+_MOST_BLOCKS = 50
 
 _s, _x = schema.standings.c, schema.fixtures.c
 
 
-def extremes(inquiry: Inquiry, series: Series, *, worst: bool) -> tuple[Call, ...]:
+def extremes(inquiry: Inquiry, series: Series, bounds: dict[str, Ints] | None, *, worst: bool) -> tuple[Call, ...]:
     """The forecasts that gave least, or most, to what happened."""
-    order = _s.chance if worst else _s.chance.desc()
+    order, which = _s.chance if worst else _s.chance.desc(), scored(series)
+    if bounds is not None:
+        extreme = bounds["least_chance"] if worst else -bounds["most_chance"]
+        blocks = bounds["block"][extreme <= np.sort(extreme)[:SHOWN][-1]]
+        if len(blocks) <= min(_MOST_BLOCKS, len(extreme) / 2):
+            ids = (blocks[:, None] * FIXTURES_IN_A_BLOCK + np.arange(FIXTURES_IN_A_BLOCK)).ravel()
+            which &= among(_s.fixture, "likely", ids.tolist())
     # Finding the cut first spares the join and the sort for all the rest.
-    few = inquiry.selection.narrow(sa.select(_s.chance).where(scored(series)), _s.fixture).order_by(order).limit(SHOWN)
-    which = _s.chance.in_(few.correlate(None))
-    return calls(
-        inquiry, series, "its worst misses" if worst else "its best calls", scored(series) & which, order, SHOWN
-    )
+    few = inquiry.selection.narrow(sa.select(_s.chance).where(which), _s.fixture).order_by(order).limit(SHOWN)
+    which &= _s.chance.in_(few.correlate(None))
+    return calls(inquiry, series, "its worst misses" if worst else "its best calls", which, order, SHOWN)
 
 
 def calls(

@@ -19,6 +19,7 @@ from ledger.evaluation.samples import sample
 from ledger.evaluation.selection import Series
 from ledger.evaluation.tallies import Tally, slice_name, slicings, tallies
 from ledger.records import State, Track
+from ledger.settlement.measures import EXACT_UP_TO
 from ledger.store import chain, schema
 
 
@@ -32,7 +33,7 @@ def evaluate(inquiry: Inquiry, choices: Choices) -> Figures:
         Method(inquiry.selection.given, **vars(choices)),
         tuple(_series(inquiry, choices, each, found[each.id], benchmarks, auditor, moved[each.id]) for each in present),
         tuple(gaps.gaps(inquiry, choices, found, benchmarks, auditor.versions)),
-        tuple(versus.with_predecessors(inquiry, choices, found)),
+        tuple(versus.with_predecessors(inquiry, choices, found, auditor.versions)),
         auditor.of_ledger(),
     )
 
@@ -85,17 +86,17 @@ def _series(
         **vars(sums.scores(series.market)),
         skill=sums.skill(series.market, metric),
         baseline=sums.baseline(series.market),
-        vs_baseline=versus.with_base_rate(inquiry, series, sums, metric, forecasts if live else None),
+        vs_baseline=versus.with_base_rate(inquiry, series, tally, metric, forecasts if live else None),
         binning=str(binning),
-        rounded=sums.n > calibration.EXACT_UP_TO,
+        rounded=sums.n > EXACT_UP_TO,
         calibration={
             outcome: calibration.calibration(pools, line, binning)
             for outcome, pools, line in zip(series.market.calibrated, levels, lines, strict=True)
         },
         judgement=stats.judge(levels, lines, watched.alarm if watched else None),
         confident=calibration.confident(levels),
-        worst=calls.extremes(inquiry, series, worst=True),
-        best=calls.extremes(inquiry, series, worst=False),
+        worst=calls.extremes(inquiry, series, tally.bounds, worst=True),
+        best=calls.extremes(inquiry, series, tally.bounds, worst=False),
         slices={by: _slices(inquiry, choices, series, tally, by) for by in slicings(series)},
         vs_market=market.versus_market(series, metric, forecasts, benchmark) if forecasts and benchmark else None,
         value=market.value(series, forecasts, benchmark, choices.edge) if forecasts and benchmark else None,
@@ -115,18 +116,18 @@ def _slices(inquiry: Inquiry, choices: Choices, series: Series, tally: Tally, by
             bias=sums.bias(series.market),
             calibration=calibrated.get(key),
         )
-        for key, sums in tally.slices.get(by, {}).items()
+        for key, sums in tally.slices[by].items()
     )
 
 
 def _moved(inquiry: Inquiry) -> Counter[int]:
     """By series, the scored forecasts whose match was played more than three days from its listed day."""
     s, p = schema.standings.c, schema.placements.c
-    here = (s.fixture == p.fixture) & schema.placed(s)
+    moved = p.moved == number(1)
     statement = (
         sa.select(s.series, sa.func.count())
-        .join_from(schema.placements, schema.standings, here)
-        .where(p.moved == number(1), s.series.in_(inquiry.selection.ids), s.state == number(State.SCORED))
+        .where(s.series.in_(inquiry.selection.ids), s.fixture.in_(sa.select(p.fixture).where(moved)))
+        .where(s.state == number(State.SCORED), sa.exists().where(moved, schema.placed(s)))
         .group_by(s.series)
     )
     return Counter(dict(inquiry.rows("Forecasts of moved matches", inquiry.selection.narrow(statement, s.fixture))))

@@ -17,7 +17,7 @@ from ledger.markets import ONE, SCORE
 from ledger.records import State
 from ledger.store import schema
 from ledger.store.database import Select
-from ledger.store.dialects import in_byte_order
+from ledger.store.expressions import in_byte_order
 
 if TYPE_CHECKING:
     import pandas as pd

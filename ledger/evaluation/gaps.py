@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,10 +38,17 @@ def gaps(
     present = [each for each in inquiry.selection.series if each.id in tallies]
     for live in (each for each in present if each.track is Track.PROSPECTIVE):
         if backtests := [each for each in present if each[1:4] == (live.model, live.market, Track.BACKTEST)]:
-            backtest = min(backtests, key=lambda each: tallies[each.id].first_entry)
+            backtest = backtests[0] if len(backtests) == 1 else min(backtests, key=partial(_first_entry, inquiry))
             yield _gap(
                 inquiry, choices, live, backtest, benchmarks.of(live.market), versions[live.model].live_entry or 0
             )
+
+
+def _first_entry(inquiry: Inquiry, series: Series) -> int:
+    statement = sa.select(sa.func.min(schema.forecast_states.c.entry)).where(
+        schema.forecast_states.c.series == series.id
+    )
+    return int(inquiry.rows(f"{series}: its first entry", statement)[0][0])
 
 
 def _gap(

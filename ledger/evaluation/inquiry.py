@@ -74,4 +74,4 @@ def count_where(condition: sa.ColumnElement[bool]) -> sa.ColumnElement[int]:
 
 def scored(series: Series) -> sa.ColumnElement[bool]:
     """Picks a series' scored forecasts from `standings`."""
-    return (standings.c.series == number(series.id)) & (standings.c.state == number(State.SCORED))
+    return (standings.c.series == series.id) & (standings.c.state == number(State.SCORED))

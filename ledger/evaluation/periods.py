@@ -11,7 +11,7 @@ from ledger.errors import LedgerError
 from ledger.evaluation.inquiry import Inquiry, number
 from ledger.records import State
 from ledger.store import schema
-from ledger.store.dialects import in_byte_order
+from ledger.store.expressions import in_byte_order
 
 _s, _x = schema.standings.c, schema.fixtures.c
 _SEASONS_TURN = 7

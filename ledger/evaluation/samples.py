@@ -12,7 +12,7 @@ from ledger.evaluation.inquiry import Inquiry, scored
 from ledger.evaluation.selection import Series
 from ledger.markets import ONE
 from ledger.store import schema, shared
-from ledger.store.dialects import in_byte_order
+from ledger.store.expressions import in_byte_order
 
 _s, _x, _f = schema.standings.c, schema.fixtures.c, schema.forecasts.c
 _GRID = (_f.grid, schema.placements.c.turned, _x.home_goals, _x.away_goals)

@@ -1,29 +1,28 @@
 """Counts and summed scores: of each series, and of its slices."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 
 from ledger import stats
-from ledger.columns import Ints
+from ledger.columns import Ints, starts
 from ledger.evaluation.figures import Metric, Scores
 from ledger.evaluation.inquiry import Inquiry, count_where, number, total
 from ledger.evaluation.selection import Series
 from ledger.markets import ONE, Market
 from ledger.records import State, Track
+from ledger.settlement.measures import LEADS, MEASURES, sliced
 from ledger.store import schema
-from ledger.times import DAY, HOUR
 
-LEADS = {"under 6 hours": 6 * HOUR, "6 to 24 hours": DAY, "1 to 3 days": 3 * DAY, "3 to 7 days": 7 * DAY}
 _LEAD_NAMES = (*LEADS, "a week or more")
 
-_v, _s, _x = schema.forecast_states.c, schema.standings.c, schema.fixtures.c
+_v, _s, _x, _b = schema.forecast_states.c, schema.standings.c, schema.fixtures.c, schema.bounds.c
 
-SLICE_KEYS: dict[str, sa.ColumnElement[object]] = {
+SLICE_KEYS: dict[str, sa.ColumnElement[Any]] = {
     "competition": _x.competition,
     "season": _x.season,
     "month": _x.month,
@@ -32,12 +31,18 @@ SLICE_KEYS: dict[str, sa.ColumnElement[object]] = {
         else_=number(len(LEADS)),
     ),
 }
+_CELL = SLICE_KEYS | {"outcome": _s.outcome}
+_SUMS = [
+    count_where(each) if isinstance(each.type, sa.Boolean) else total(each)
+    for each in (measure(_s) for measure in MEASURES.values())
+]
 
 
 class Sums(NamedTuple):
-    """Over scored forecasts, in billionths: their scores and probabilities; and how often each outcome occurred."""
+    """The `MEASURES` of some scored forecasts."""
 
     n: int = 0
+    leaks: int = 0
     impossible: int = 0
     brier: int = 0
     log_loss: int = 0
@@ -48,9 +53,11 @@ class Sums(NamedTuple):
     y1: int = 0
     y2: int = 0
     y3: int = 0
+    coarse_rps: int = 0
+    coarse_squares: int = 0
 
     def counts(self, market: Market) -> Ints:
-        return np.array(self[-3:][: len(market.outcomes)])
+        return np.array((self.y1, self.y2, self.y3)[: len(market.outcomes)])
 
     def score(self, metric: Metric) -> float:
         summed: int = getattr(self, metric)
@@ -72,26 +79,26 @@ class Sums(NamedTuple):
         return stats.skill(self.score(metric), stats.base_rate(metric, self.counts(market)))
 
     def bias(self, market: Market) -> dict[str, float]:
-        pairs = zip(market.calibrated, self[-3:], self[-6:-3], strict=False)
+        pairs = zip(market.calibrated, (self.y1, self.y2, self.y3), (self.p1, self.p2, self.p3), strict=False)
         return {outcome: (hits - expected / ONE) / self.n for outcome, hits, expected in pairs}
 
 
 @dataclass
 class Tally:
-    """One series. `first_entry` is the entry that began it."""
+    """One series. `bounds` has its rows of that table, by column, unless filters make them of no use."""
 
     states: dict[State, int] = field(default_factory=lambda: dict.fromkeys(State, 0))
     kickoffs: list[int] = field(default_factory=list)
-    first_entry: int = 2**62
     leaks: int = 0
     sums: Sums = field(default_factory=Sums)
-    slices: dict[str, dict[object, Sums]] = field(default_factory=dict)
+    slices: dict[str, dict[str, Sums]] = field(default_factory=lambda: {by: {} for by in _CELL})
+    bounds: dict[str, Ints] | None = None
 
 
-def slice_name(by: str, key: object) -> str:
+def slice_name(by: str, key: str) -> str:
     if by == "month":
-        return "{}-{:02}".format(*divmod(int(str(key)), 100))
-    return _LEAD_NAMES[int(str(key))] if by == "lead" else str(key) or "(not given)"
+        return "{}-{:02}".format(*divmod(int(key), 100))
+    return _LEAD_NAMES[int(key)] if by == "lead" else key or "(not given)"
 
 
 def slicings(series: Series) -> list[str]:
@@ -102,48 +109,59 @@ def slicings(series: Series) -> list[str]:
 def tallies(inquiry: Inquiry) -> dict[int, Tally]:
     """By series id, for the series that have a selected forecast."""
     found: dict[int, Tally] = defaultdict(Tally)
-    for series, code, count, leaks, entry, *kickoffs in _counts(inquiry):
+    for series, code, count, leaks, *kickoffs in _unscored(inquiry):
         tally = found[series]
         tally.states[State(code)] = count
         tally.kickoffs += kickoffs
-        tally.first_entry = min(tally.first_entry, entry)
         tally.leaks += leaks if code > State.SUPERSEDED else 0
-    cells = defaultdict(list)
-    for series, *cell in _cells(inquiry):
-        cells[series].append(cell)
-    for series, rows in cells.items():
-        sums = np.array([row[len(SLICE_KEYS) :] for row in rows], np.int64)
-        found[series].sums = Sums(*sums.sum(axis=0).tolist())
-        found[series].slices = {by: dict(_grouped([row[n] for row in rows], sums)) for n, by in enumerate(SLICE_KEYS)}
+    for (series, by, key), sums in sorted((_summed if inquiry.selection.conditions() else _rolled_up)(inquiry, found)):
+        found[series].slices[by][key] = Sums._make(sums)
+    for tally in found.values():
+        tally.sums = Sums(*map(sum, zip(*tally.slices["outcome"].values(), strict=True)))
+        tally.states[State.SCORED] = tally.sums.n
+        tally.leaks += tally.sums.leaks
     return dict(found)
 
 
-def _grouped(keys: list[object], sums: Ints) -> Iterator[tuple[object, Sums]]:
-    distinct, index = np.unique(np.array(keys), return_inverse=True)
-    totals = np.zeros((len(distinct), sums.shape[1]), np.int64)
-    np.add.at(totals, index, sums)
-    return zip(distinct.tolist(), map(Sums._make, totals.tolist()), strict=True)
-
-
-def _counts(inquiry: Inquiry) -> list[tuple[int, ...]]:
+def _unscored(inquiry: Inquiry) -> list[tuple[int, ...]]:
     state = inquiry.state(_v.state, _v.deadline)
     statement = (
-        sa.select(_v.series, state, sa.func.count(), total(_v.leak), sa.func.min(_v.entry))
-        .add_columns(sa.func.min(_x.kickoff), sa.func.max(_x.kickoff))
+        sa.select(_v.series, state, sa.func.count(), total(_v.leak), sa.func.min(_x.kickoff), sa.func.max(_x.kickoff))
         .join_from(schema.forecast_states, schema.fixtures, _x.id == _v.fixture)
-        .where(_v.series.in_(inquiry.selection.ids), *inquiry.selection.conditions())
+        .where(_v.series.in_(inquiry.selection.ids), _v.state != number(State.SCORED), *inquiry.selection.conditions())
         .group_by(_v.series, state)
     )
-    return inquiry.rows("Forecasts by state", statement)
+    return inquiry.rows("Forecasts that are not scored, by state", statement)
 
 
-def _cells(inquiry: Inquiry) -> list[tuple[int, ...]]:
+_Sliced = Iterator[tuple[tuple[int, str, str], Sequence[int]]]
+
+
+def _rolled_up(inquiry: Inquiry, found: dict[int, Tally]) -> _Sliced:
+    """Also notes each series' kickoffs and bounds."""
+    ids = inquiry.selection.ids
+    statement = sa.select(schema.bounds).where(_b.series.in_(ids)).order_by(_b.series, _b.block)
+    bounds = inquiry.numbers("Where each series has its extremes", statement)
+    for rows in np.split(np.arange(len(bounds["series"])), np.flatnonzero(starts(bounds["series"])))[1:]:
+        tally = found[int(bounds["series"][rows[0]])]
+        tally.bounds = {name: column[rows] for name, column in bounds.items()}
+        tally.kickoffs += [int(tally.bounds["first_kickoff"].min()), int(tally.bounds["last_kickoff"].max())]
+    statement = sa.select(schema.tallies).where(schema.tallies.c.series.in_(ids))
+    return ((row[:3], row[3:]) for row in inquiry.rows("Summed scores, in billionths, of each slice", statement))
+
+
+def _summed(inquiry: Inquiry, found: dict[int, Tally]) -> _Sliced:
+    """The same from the standings, for filters on the fixtures."""
     statement = (
-        sa.select(_s.series, *SLICE_KEYS.values(), sa.func.count(), count_where(_s.chance == number(0)))
-        .add_columns(*(total(_s[name]) for name in ("brier", "log_loss", "rps", "p1", "p2", "p3")))
-        .add_columns(*(count_where(_s.outcome == number(k)) for k in range(3)))
+        sa.select(_s.series, *_CELL.values(), sa.func.min(_x.kickoff), sa.func.max(_x.kickoff), *_SUMS)
         .join_from(schema.standings, schema.fixtures, _x.id == _s.fixture)
         .where(_s.series.in_(inquiry.selection.ids), _s.state == number(State.SCORED), *inquiry.selection.conditions())
-        .group_by(_s.series, *SLICE_KEYS.values())
+        .group_by(_s.series, *_CELL.values())
     )
-    return inquiry.rows("Summed scores by competition, season, month and lead time", statement)
+    if not (rows := inquiry.rows("Summed scores by competition, season, month, lead time and outcome", statement)):
+        return iter(())
+    series, *columns = zip(*rows, strict=True)
+    for id_, *kickoffs in zip(series, *columns[len(_CELL) : len(_CELL) + 2], strict=True):
+        found[id_].kickoffs += kickoffs
+    totals = sliced(np.array(series), dict(zip(_CELL, columns, strict=False)), np.array(columns[-len(_SUMS) :]).T)
+    return ((key, sums.tolist()) for key, sums in totals)

@@ -5,43 +5,41 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby, pairwise
 
 import numpy as np
-import sqlalchemy as sa
 
 from ledger import stats, times
 from ledger.columns import Ints, starts
 from ledger.errors import LedgerError
 from ledger.evaluation.choices import Choices
 from ledger.evaluation.figures import Metric, Point, Versus
-from ledger.evaluation.inquiry import Inquiry, number, scored, total
+from ledger.evaluation.inquiry import Inquiry
 from ledger.evaluation.samples import Sample, sample, side_by_side
 from ledger.evaluation.selection import Series
-from ledger.evaluation.tallies import Sums, Tally
+from ledger.evaluation.tallies import Tally
 from ledger.markets import ONE
 from ledger.records import Model, Track
+from ledger.settlement.measures import COARSE
+from ledger.settlement.versions import Version
 from ledger.stats import Comparison, Differences, Moments
-from ledger.store import schema
 
 _POINTS = 120
-_MILLION = 10**6
-
-_s = schema.standings.c
 
 
 def with_base_rate(
-    inquiry: Inquiry, series: Series, sums: Sums, metric: Metric, live: Sample | None
+    inquiry: Inquiry, series: Series, tally: Tally, metric: Metric, live: Sample | None
 ) -> Comparison | None:
-    """A live record comes with its sample, which the sequential interval needs. A backtest takes one aggregate."""
-    if sums.skill(series.market, metric) is None:
+    """The sequential interval of a live record needs its sample. For a backtest's RPS, the tallies are enough."""
+    if tally.sums.skill(series.market, metric) is None:
         return None
-    frequencies = sums.counts(series.market)[None] / sums.n
-    if live is not None:
-        return stats.compare(Differences.of(metric, live.p, frequencies, live.outcome), watched=True)
-    base = np.rint(stats.by_outcome(metric, frequencies)[0] * ONE).tolist()
-    base_score = sa.case({number(k): number(score) for k, score in enumerate(base)}, value=_s.outcome)
-    d = (_s[metric] - base_score) // number(ONE // _MILLION)  # In millionths, so that its square fits 64 bits.
-    statement = inquiry.selection.narrow(sa.select(total(d), total(d * d)).where(scored(series)), _s.fixture)
-    ((summed, squares),) = inquiry.rows(f"{series}: differences from the base rate", statement)
-    return stats.compare(Moments(sums.n, summed / _MILLION, squares / _MILLION**2), watched=False)
+    frequencies = tally.sums.counts(series.market)[None] / tally.sums.n
+    if live is not None or metric != "rps":
+        found = live or sample(inquiry, series)
+        return stats.compare(Differences.of(metric, found.p, frequencies, found.outcome), watched=live is not None)
+    base, summed, squares = stats.by_outcome(metric, frequencies)[0].tolist(), 0.0, 0.0
+    for outcome, sums in tally.slices["outcome"].items():
+        mean = sums.score(metric) - base[int(outcome)]
+        scatter = (sums.coarse_squares * sums.n - sums.coarse_rps**2) / sums.n * (COARSE / ONE) ** 2
+        summed, squares = summed + sums.n * mean, squares + scatter + sums.n * mean**2
+    return stats.compare(Moments(tally.sums.n, summed, squares), watched=False)
 
 
 def timeline(differences: Differences, day: Ints) -> tuple[Point, ...]:
@@ -103,7 +101,9 @@ def compare(inquiry: Inquiry, choices: Choices, a: Model, b: Model) -> Versus:
     return found
 
 
-def with_predecessors(inquiry: Inquiry, choices: Choices, tallies: Mapping[int, Tally]) -> Iterator[Versus]:
+def with_predecessors(
+    inquiry: Inquiry, choices: Choices, tallies: Mapping[int, Tally], known: Mapping[Model, Version]
+) -> Iterator[Versus]:
     """Each version against the one recorded before it, on the same market and track."""
 
     def lineage(series: Series) -> tuple[object, ...]:
@@ -111,7 +111,7 @@ def with_predecessors(inquiry: Inquiry, choices: Choices, tallies: Mapping[int, 
 
     def age(series: Series) -> tuple[object, ...]:
         natural = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), series.model.version)
-        return tallies[series.id].first_entry, natural
+        return known[series.model].first_entry, natural
 
     settled = [each for each in inquiry.selection.series if each.id in tallies and tallies[each.id].sums.n]
     for _, versions in groupby(sorted(settled, key=lineage), lineage):

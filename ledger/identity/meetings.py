@@ -75,15 +75,17 @@ def near(row: Row, meetings: Sequence[Meeting], names: Names) -> list[Meeting]:
     """The matches that a row could be, best first. `meetings` is in order of day."""
     start = bisect_left(meetings, row.day - NEAR_DAYS, key=_day)
     stop = bisect_right(meetings, row.day + NEAR_DAYS, start, key=_day)
+    if stop - start == 1 and meetings[start].rows[0].listing[:5] == row.listing[:5]:
+        return [meetings[start]]
     fits = [(fit, n) for n in range(start, stop) if (fit := distance(row, meetings[n], names)) is not None]
     return [meetings[n] for _, n in sorted(fits)]
 
 
-def runs(rows: Sequence[Row], gap: int = NEAR_DAYS) -> Iterator[list[Row]]:
-    """The rows in order of day, split wherever more than `gap` days pass."""
+def _runs(rows: Sequence[Row]) -> Iterator[list[Row]]:
+    """The rows in order of day, split wherever more than `NEAR_DAYS` pass."""
     run: list[Row] = []
     for row in sorted(rows, key=_day):
-        if run and row.day - run[-1].day > gap:
+        if run and row.day - run[-1].day > NEAR_DAYS:
             yield run
             run = []
         run.append(row)
@@ -101,7 +103,7 @@ def gather(rows: Sequence[Row], names: Names, preferred: Set[int] = frozenset())
         return row.id not in preferred, not row.listing.timed, row.listing.kickoff, row.source, row.listing
 
     meetings: list[Meeting] = []
-    for run in runs(rows):
+    for run in _runs(rows):
         if len(run) == 1:
             meetings.append(Meeting(run, run[0].day))
         else:

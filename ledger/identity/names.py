@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import cache, partial
 from typing import NamedTuple
 
 from ledger import times
@@ -34,6 +35,11 @@ class Alias(NamedTuple):
         return f"{'the competition ' if self.kind == Tie.COMPETITION else ''}{self.name} is {self.known}"
 
 
+def _key(keys: dict[str, str], name: str) -> str:
+    folded = fold(name)
+    return keys.get(folded, folded)
+
+
 class Classes:
     """Names in classes of equals. A class is known by its key, the folded form of one member."""
 
@@ -44,9 +50,10 @@ class Classes:
         self._by_hand: dict[tuple[str, str], Alias] = {}
         for alias in sorted(aliases, key=lambda alias: (not alias.inferred, alias.entry)):
             self._merge(alias)
+        self.key = cache(partial(_key, self._keys))
 
     def _merge(self, alias: Alias) -> None:
-        loser, winner = self.key(alias.name), self.key(alias.known)
+        loser, winner = _key(self._keys, alias.name), _key(self._keys, alias.known)
         if loser == winner:
             return
         joining, joined = self.members(loser), self.members(winner)
@@ -55,10 +62,6 @@ class Classes:
         self._members[winner] = joined + joining
         self._keys |= dict.fromkeys(joining, winner)
         self._titles.setdefault(winner, alias.known)
-
-    def key(self, name: str) -> str:
-        folded = fold(name)
-        return self._keys.get(folded, folded)
 
     def members(self, key: str) -> list[str]:
         """Every folded spelling in the class."""

@@ -1,5 +1,6 @@
 """Recording a batch of forecasts on one of the three tracks."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ledger.settlement.context import Context
 from ledger.settlement.update import Touched, settle
 from ledger.store import schema, shared
 from ledger.store.database import or_missing
-from ledger.store.dialects import among
+from ledger.store.expressions import among
 from ledger.store.writer import Payload, Writer
 from ledger.text import counted
 
@@ -156,7 +157,7 @@ def _append(
     order = order[np.argsort(rows["listing"][order] << 32 | rows["series"][order], kind="stable")]
     columns = {name: column[order] for name, column in rows.items()}
     firsts = order[starts(columns["listing"])]
-    teams = {batch.listings[n][1:3] for n in batch.listing[firsts].tolist()}
+    teams = dict.fromkeys(batch.listings[n][1:3] for n in batch.listing[firsts].tolist())
     due, repeats = _due(writer, batch), _repeats(context, batch, rows, new, teams)
     entry = writer.append(
         KINDS[facts["track"]],
@@ -164,7 +165,10 @@ def _append(
         Payload(schema.forecasts, columns, facts["private"], due[batch.listing[order]]),
         Payload(schema.repeats, {"listing": rows["listing"][repeats]}, facts["private"], due[batch.listing[repeats]]),
     )
-    listings, series = set(rows["listing"][firsts].tolist()), set(np.unique(columns["series"]).tolist())
+    listings, series = (
+        set(rows["listing"][firsts].tolist()),
+        set(np.flatnonzero(np.bincount(columns["series"])).tolist()),
+    )
     settle(context, Touched(teams, listings, series, columns | {"entry": np.full(len(order), entry, np.int64)}))
     return entry
 
@@ -179,7 +183,7 @@ def _due(writer: Writer, batch: Forecasts) -> Ints:
 
 
 def _repeats(
-    context: Context, batch: Forecasts, rows: dict[str, Ints], new: Flags, teams: set[tuple[str, str]]
+    context: Context, batch: Forecasts, rows: dict[str, Ints], new: Flags, teams: Iterable[tuple[str, str]]
 ) -> Ints:
     """A row for each unchanged listing of the teams that have a new row: it still claims its own match."""
     if new.all():

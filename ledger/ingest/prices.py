@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from ledger.records import Listing, Price
 from ledger.settlement.context import Context
 from ledger.store import schema, tabular
-from ledger.store.dialects import among
+from ledger.store.expressions import among
 from ledger.store.writer import Payload
 
 UNDATED = 0

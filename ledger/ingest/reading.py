@@ -13,6 +13,7 @@ from ledger.records import Forecasts, Model, Results, Track
 from ledger.settlement import lookup
 from ledger.settlement.context import Context
 from ledger.store.book import Book
+from ledger.store.database import in_bulk
 
 
 class HowToRead(TypedDict, total=False):
@@ -43,6 +44,7 @@ def _options(book: Book, how: HowToRead) -> Iterator[ReadOptions]:
         yield replace(options, next_meeting=partial(lookup.next_meeting, context, name, book.now(session)))
 
 
+@in_bulk()
 def forecasts(book: Book, data: Data, track: Track, model: str | None, how: HowToRead) -> Forecasts:
     after = None
     if track is Track.PROSPECTIVE:
@@ -53,11 +55,13 @@ def forecasts(book: Book, data: Data, track: Track, model: str | None, how: HowT
         return readers.read_forecasts(data, options, model=named, after=after, made_at=track is Track.CLAIMED)
 
 
+@in_bulk()
 def results(book: Book, data: Data, how: HowToRead) -> Results:
     with _options(book, how) as options:
         return readers.read_results(data, options)
 
 
+@in_bulk()
 def prices(book: Book, data: Data, how: HowToRead, closing: bool | None, bookmaker: str | None, source: str) -> Results:
     with _options(book, how) as options:
         return readers.read_prices(data, options, closing=closing, bookmaker=bookmaker, otherwise=source)

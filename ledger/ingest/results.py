@@ -17,7 +17,7 @@ from ledger.settlement import suggestions
 from ledger.settlement.context import Context
 from ledger.settlement.update import Touched, settle
 from ledger.store import schema, shared, tabular
-from ledger.store.dialects import among
+from ledger.store.expressions import among
 from ledger.store.writer import Payload, Writer
 from ledger.text import counted
 
@@ -100,7 +100,7 @@ def _record(writer: Writer, file: Results, source: str) -> tuple[int | None, lis
     listed = list(dict.fromkeys(row.listing for rows in (file.results, file.prices) for row in rows))
     values = [shared.listing(source, listing) for listing in listed]
     pairings = set(shared.fingerprints(schema.listings, values))
-    stored = {row[1:]: row[0] for row in shared.by_fingerprint(session, schema.listings, pairings)}
+    stored = {value: id_ for id_, value in shared.by_fingerprint(session, schema.listings, pairings).items()}
     known = {listing: stored[value] for listing, value in zip(listed, values, strict=True) if value in stored}
     new = _news(context, file.results, known, pairings, source)
     quoted = prices.news(context, file.prices, known)
@@ -119,7 +119,7 @@ def _record(writer: Writer, file: Results, source: str) -> tuple[int | None, lis
         prices.payload(quoted, id_of),
     )
     context = Context.of(writer)
-    settle(context, Touched({listing[1:3] for listing in used} | _maybe_moved(context, source, spans)))
+    settle(context, Touched([*(listing[1:3] for listing in used), *_maybe_moved(context, source, spans)]))
     return entry, new, len(quoted)
 
 
@@ -142,9 +142,9 @@ def _check(writer: Writer, context: Context, file: Results, source: str) -> None
 
 
 def _said(result: Result) -> Said:
-    scores = (result.half_time, result.extra_time, result.shoot_out)
-    details = (goals for score in scores for goals in score or _NO_SCORE)
-    return result.status.value, *(result.score or _NO_SCORE), result.winner or "", *details
+    _, status, score, half_time, extra_time, shoot_out, winner = result
+    details = (half_time or _NO_SCORE) + (extra_time or _NO_SCORE) + (shoot_out or _NO_SCORE)
+    return str(status), *(score or _NO_SCORE), winner or "", *details
 
 
 def _news(

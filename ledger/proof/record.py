@@ -57,7 +57,10 @@ def payload_faults(session: Session, withheld: int) -> Iterator[str]:
     for (entry, number), part in expected.items():
         yield f"entry {entry}, part {number}: its {part.size:,} rows of {part.name} are missing"
     for table in schema.SHARED:
-        yield from _shared_faults(session, table, used[table])
+        try:
+            yield from _shared_faults(session, table, used[table])
+        except (TypeError, AttributeError):
+            yield f"table {table.name} has a value of the wrong type"
 
 
 def _table_faults(
@@ -68,7 +71,7 @@ def _table_faults(
             if (refers := column.info["refers"]) is not None:
                 ids = tabular.as_ints(block[column.name])
                 used[refers][ids[(ids >= 0) & (ids < len(used[refers]))]] = True
-        for entry, number, size, body in encoding.bodies(session, table, block):
+        for entry, number, size, body in encoding.bodies(table, block, encoding.spellings(session, table, block)):
             part = expected.get((entry, number))
             if part is None or part.name != table.name:
                 yield f"entry {entry}: table {table.name} has {size:,} rows that its header does not list"
@@ -82,7 +85,7 @@ def _table_faults(
 
 def _shared_faults(session: Session, table: sa.Table, used: Flags) -> Iterator[str]:
     for block in session.blocks(sa.select(table)):
-        keys = shared.fingerprints(table, [tuple(map(str, row[2:])) for row in block])
+        keys = shared.fingerprints(table, [row[2:] for row in block])
         for row, key in zip(block, keys, strict=True):
             if row[0] < 1 or not used[row[0]]:
                 yield f"table {table.name}, row {row[0]}: no entry holds it"

@@ -10,7 +10,7 @@ from ledger.proof import derived, record, rules
 from ledger.proof.exports import MALFORMED, Export
 from ledger.settlement.context import Context
 from ledger.store import chain
-from ledger.store.database import Session
+from ledger.store.database import Session, in_bulk
 from ledger.text import counted
 from ledger.witnesses import Checkpoint, Paths, Stamp
 
@@ -57,16 +57,18 @@ def first(faults: Iterable[str]) -> list[str]:
     return list(islice(faults, _FAULTS_SHOWN))
 
 
+@in_bulk()
 def of_ledger(session: Session, ca: Paths, posted: Sequence[Checkpoint]) -> Verification:
     faults = _record_faults(session)
     try:
         if not faults and (faults := first(derived.faults(Context(session, chain.charter(session).quorum)))):
             faults.append("The record itself is sound, so `forecast-ledger rebuild` mends the tables.")
     except (ValueError, KeyError):
-        faults = ["the rows match their hashes, but are not rows that a ledger could hold"]
+        faults = ["a table has a value that no ledger writes. If `forecast-ledger rebuild` fails, it is in the record"]
     return _conclude(session, faults, ca, posted, "the stored links, states and scores follow from the record")
 
 
+@in_bulk()
 def of_export(export: Export, session: Session, ca: Paths, posted: Sequence[Checkpoint]) -> Verification:
     """Loads the export into an empty database as it goes."""
     if not (faults := first(export.faults())):

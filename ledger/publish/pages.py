@@ -18,7 +18,7 @@ from ledger.report.tables import Table
 from ledger.settlement.verdicts import Finding
 from ledger.store import schema
 from ledger.store.database import Session
-from ledger.store.dialects import in_byte_order
+from ledger.store.expressions import in_byte_order
 from ledger.text import write_csv
 from ledger.witnesses import Stamp
 

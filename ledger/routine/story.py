@@ -18,7 +18,7 @@ from ledger.settlement import lookup
 from ledger.settlement.context import Context
 from ledger.settlement.verdicts import Finding, Verdict
 from ledger.store import schema
-from ledger.store.dialects import among
+from ledger.store.expressions import among
 from ledger.text import fold
 
 _FINDINGS = {

@@ -7,5 +7,7 @@ Everything is worked out one pairing of teams at a time, so a write touches only
     placing    which match each forecast is for, and its deadline
     plan       the two above, for many pairings, as rows of `fixtures` and `placements`
     judging    each forecast's state and scores, as rows of `standings`
+    measures   what is summed over the scored ones
+    rollups    those sums, as rows of `tallies`, `pools` and `bounds`
     update     writes the difference
 """

@@ -175,7 +175,6 @@ def standings(context: Context, late: list[Decision]) -> Iterator[tuple[int, dic
         context, {context.names.pair(*row.listing[1:3]) for pairing in without.pairings for row in pairing.rows}
     )
     for sign, judge, planned in ((-1, context, present), (1, sceptic, without)):
-        fixtures = {fixture.id: fixture for fixture in planned.fixtures}
-        for _, judged in judging.judge(judge, planned.fixtures, planned.placements):
+        for _, judged in judging.judge(judge, planned.fixtures.values(), planned.placements):
             kept = judged["hindsight"] <= judged["entry"] if sign > 0 else slice(None)
-            yield sign, fixtures, {name: column[kept] for name, column in judged.items()}
+            yield sign, planned.fixtures, {name: column[kept] for name, column in judged.items()}

@@ -16,11 +16,11 @@ from ledger.settlement.verdicts import Finding
 from ledger.stats import scores
 from ledger.store import schema, shared, tabular
 from ledger.store.database import or_missing, to_numbers
-from ledger.store.dialects import among
+from ledger.store.expressions import among
 
 Table = dict[str, Ints]
 
-_FIXTURES_AT_ONCE = 20_000
+_FIXTURES_AT_ONCE = 5_000
 _NEVER = -MISSING
 _WINNERS = {"home": (1, 0), "away": (0, 1), "": (MISSING, MISSING)}
 
@@ -34,7 +34,7 @@ _OF_SERIES = _FORECASTS.where(among(_f.series + 0, "series"), _f.entry != sa.bin
 
 def judge(
     context: Context,
-    fixtures: Sequence[Fixture],
+    fixtures: Iterable[Fixture],
     placements: Sequence[Placement],
     series: Collection[int] | None = None,
     added: Table | None = None,
@@ -55,7 +55,8 @@ def judge(
 def worth_storing(standings: Table) -> Table:
     """Leaves out the forecasts that merely wait for their match. The view `forecast_states` adds them."""
     keep = (standings["waiting"] == 0) | (standings["state"] != State.PENDING) | (standings["leak"] == 1)
-    return {name: standings[name][keep] for name in schema.standings.c.keys()}  # noqa: SIM118
+    rows = slice(None) if keep.all() else keep
+    return {name: standings[name][rows] for name in schema.standings.c.keys()}  # noqa: SIM118
 
 
 def _take(table: Mapping[str, Ints], rows: Ints | Flags) -> Table:
@@ -66,23 +67,31 @@ def _forecasts(
     context: Context, placed: Table, fixtures: Ints, series: Collection[int] | None, added: Table | None
 ) -> Table:
     """The forecasts on some fixtures, each with its placement."""
-    listings = placed["listing"][np.isin(placed["fixture"], fixtures)]
+    here = np.isin(placed["fixture"], fixtures)
+    listings = placed["listing"][here]
     statement, held = _FORECASTS if series is None else _OF_SERIES, int(added["entry"][0]) if added else 0
     found = context.session.numbers(statement, listings=listings.tolist(), series=series, held=held)
     if added:
-        here = np.isin(added["listing"], listings)
-        found = {name: np.concatenate([column, added[name][here]]) for name, column in found.items()}
+        own = _with_listings(added["listing"], np.unique(listings))
+        found = {name: np.concatenate([column, added[name][own]]) for name, column in found.items()}
     # A listing's placements are for every entry (0) or for one each: take the last at or before this entry.
     keys = placed["listing"] << 32 | placed["entry"]
     order = np.argsort(keys)
     rows = order[np.searchsorted(keys[order], found["listing"] << 32 | found["entry"], side="right") - 1]
-    joined = _take(placed, rows) | found
-    wanted = np.isin(joined["fixture"], fixtures)
-    return joined if wanted.all() else _take(joined, wanted)
+    joined = found | {name: placed[name][rows] for name in ("fixture", "deadline", "turned", "hindsight", "waiting")}
+    return joined if here[rows].all() else _take(joined, here[rows])
+
+
+def _with_listings(ordered: Ints, listings: Ints) -> Ints:
+    """The rows of a sorted column that hold any of those distinct values."""
+    first, stop = np.searchsorted(ordered, listings), np.searchsorted(ordered, listings, side="right")
+    counts = stop - first
+    return np.repeat(stop - np.cumsum(counts), counts) + np.arange(counts.sum())
 
 
 def _standings(context: Context, f: Table, fixtures: Sequence[Fixture], at: Ints) -> Table:
-    ids, index = np.unique(f["series"], return_inverse=True)
+    ids = np.flatnonzero(np.bincount(f["series"]))
+    index = np.searchsorted(ids, f["series"])
     series = [value for _, value in sorted(shared.by_id(context.session, schema.series, ids.tolist()).items())]
     track = np.array([value[3] for value in series], str)
     prospective, backtest = (track == Track.PROSPECTIVE)[index], (track == Track.BACKTEST)[index]
@@ -147,6 +156,9 @@ def _unscored(market: Market, fixture: Fixture) -> int:
 
 def _settle(context: Context, market: Market, out: Table, rows: Ints, fixtures: Sequence[Fixture], at: Ints) -> None:
     """Fills in the state, outcome and scores of one market's rows, as if each were current."""
+    if all(fixture.verdict == Finding.OPEN for fixture in fixtures):
+        out["state"][rows] = State.PENDING
+        return
     out["state"][rows] = ints(_unscored(market, fixture) for fixture in fixtures)[at[rows]]
     goals = _goals(market, fixtures)[:, at[rows]]
     rows, goals = rows[goals[0] != MISSING], goals[:, goals[0] != MISSING]

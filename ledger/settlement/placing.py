@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from ledger.columns import MISSING
-from ledger.identity.meetings import NEAR_DAYS, Meeting, Row, distance, gather, near, runs
+from ledger.identity.meetings import NEAR_DAYS, Meeting, Row, distance, gather, near
 from ledger.records import Status
 from ledger.settlement.context import RULING, Context
 from ledger.settlement.verdicts import Finding, Verdict, Word, corrections, decide, turned
@@ -103,7 +104,7 @@ class Pairing:
                 then.began_by(stopped.lead.listing)
 
     def _place_forecasts(self, rows: list[Row], batches: Callable[[Sequence[Row]], Batches]) -> None:
-        nearest = {row: self._nearest(row) for row in rows}
+        nearest = {row: self._nearest(row) for row in rows} if self.sourced else dict.fromkeys(rows)
         choices: dict[Row, dict[int, Meeting | None]] = {row: {EVERY_ENTRY: nearest[row]} for row in rows}
         if _crowded(rows) or (self.sourced and any(self._moves(row, nearest[row]) for row in rows)):
             choices |= self._choose_by_batch(rows, nearest, batches(rows))
@@ -115,7 +116,7 @@ class Pairing:
                 self._place(row, entry, self._linked(row) or meeting or own[row], automatic=meeting)
 
     def _nearest(self, row: Row) -> Meeting | None:
-        if not self.sourced or not (found := near(row, self.sourced, self.names)):
+        if not (found := near(row, self.sourced, self.names)):
             return None
         if self.verdicts[found[0]].halted in (Status.POSTPONED, Status.SUSPENDED):
             return self._decided_near(row) or found[0]
@@ -189,12 +190,16 @@ class Pairing:
     def _place(self, row: Row, entry: int, meeting: Meeting, automatic: Meeting | None = None) -> None:
         verdict = self.verdicts[meeting]
         deadline, witness_by = _deadline(row, verdict)
-        forecast = not row.source
-        moved = abs(row.day - meeting.day) > NEAR_DAYS
-        sourced = forecast and verdict is not _NOTHING_SAID
-        hindsight = self._hindsight(row, meeting, deadline, by_link=meeting is not automatic) if sourced else 0
-        flags = (int(meeting.turns(row)), int(moved), hindsight, int(forecast and not verdict.decided))
-        self.placements.append(Placement(row.id, entry, meeting.lead.id, deadline, witness_by, *flags))
+        forecast, lead = not row.source, meeting.rows[0]
+        turns = moved = hindsight = 0
+        if row is not lead:
+            turns, moved = int(meeting.turns(row)), int(abs(row.day - meeting.day) > NEAR_DAYS)
+        if forecast and verdict is not _NOTHING_SAID:
+            hindsight = self._hindsight(row, meeting, deadline, by_link=meeting is not automatic)
+        waiting = 1 if forecast and not verdict.decided else 0
+        self.placements.append(
+            Placement(row.id, entry, lead.id, deadline, witness_by, turns, moved, hindsight, waiting)
+        )
 
     def _hindsight(self, row: Row, meeting: Meeting, deadline: int, *, by_link: bool) -> int:
         if not by_link and not self.names.aliases:
@@ -219,8 +224,8 @@ def _shares_competition(row: Row, meeting: Meeting) -> bool:
 
 def _crowded(rows: Sequence[Row]) -> bool:
     """Whether two different rows are close enough to want the same match."""
-    return len(rows) > 1 and any(
-        run[0].differs(row) for run in runs(rows, gap=2 * NEAR_DAYS) if len(run) > 1 for row in run
+    return any(
+        b.day - a.day <= 2 * NEAR_DAYS and a.differs(b) for a, b in pairwise(sorted(rows, key=attrgetter("day")))
     )
 
 

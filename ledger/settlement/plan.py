@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -18,13 +19,13 @@ from ledger.settlement.placing import Batches, Pairing, Placement
 from ledger.settlement.verdicts import Word
 from ledger.store import shared
 from ledger.store.database import Session
-from ledger.store.dialects import among
+from ledger.store.expressions import among
 from ledger.store.schema import entries, forecasts, listings, repeats, results, series
 
 Pair = tuple[str, str]
 """The keys of two teams, as `Names.pair` gives them."""
 
-_LISTINGS_AT_ONCE = 20_000
+_LISTINGS_AT_ONCE = 10_000
 
 _WORD = ("entry", "file", "status", "winner", "home_goals", "away_goals", "ht_home_goals", "ht_away_goals")
 _WORDS = (
@@ -44,7 +45,11 @@ _BATCHES = sa.union_all(
     .where(among(forecasts.c.listing, "same_ids"))
     .group_by(forecasts.c.listing, forecasts.c.entry),
 )
-_SIZES = sa.select(listings.c.home, listings.c.away, sa.func.count()).group_by(listings.c.home, listings.c.away)
+_SIZES = (
+    sa.select(listings.c.home, listings.c.away, sa.func.count())
+    .group_by(listings.c.home, listings.c.away)
+    .order_by(sa.func.min(listings.c.id))
+)
 
 
 class Fixture(NamedTuple):
@@ -71,7 +76,7 @@ class Fixture(NamedTuple):
 @dataclass(frozen=True)
 class Plan:
     pairings: list[Pairing]
-    fixtures: list[Fixture]
+    fixtures: dict[int, Fixture]
     placements: list[Placement]
 
     @property
@@ -83,14 +88,14 @@ def plan(context: Context, pairs: Collection[Pair]) -> Plan:
     by_pair = _rows(context, pairs)
     words = _words(context, {row.id: row for rows in by_pair for row in rows if row.source})
     pairings = [Pairing(rows, words, context, partial(batches, context.session)) for rows in by_pair]
-    fixtures = [fixture for pairing in pairings for fixture in _fixtures(pairing)]
+    fixtures = {fixture.id: fixture for pairing in pairings for fixture in _fixtures(pairing)}
     return Plan(pairings, fixtures, [placement for pairing in pairings for placement in pairing.placements])
 
 
 def every_pair(context: Context) -> Iterator[list[Pair]]:
     """All the ledger's pairings, in groups small enough to plan in little memory."""
     sizes: dict[Pair, int] = defaultdict(int)
-    for home, away, count in context.session.rows(_SIZES):
+    for home, away, count in chain.from_iterable(context.session.blocks(_SIZES)):
         sizes[context.names.pair(home, away)] += count
     group: list[Pair] = []
     held = 0
@@ -109,14 +114,14 @@ def fingerprints(names: Names, pair: Pair) -> list[int]:
 
 
 def _rows(context: Context, pairs: Collection[Pair]) -> list[list[Row]]:
-    teams, competitions = context.names.teams, context.names.competitions
+    team, competition = context.names.teams.key, context.names.competitions.key
     keys = {key for pair in pairs for key in fingerprints(context.names, pair)}
     by_pair: dict[Pair, list[Row]] = {pair: [] for pair in pairs}
-    for id_, source, *fields in shared.by_fingerprint(context.session, listings, keys):
-        listing = Listing._make(fields)
-        home, away = teams.key(listing.home), teams.key(listing.away)
+    for id_, value in shared.by_fingerprint(context.session, listings, keys).items():
+        listing = tuple.__new__(Listing, value[1:])
+        home, away = team(listing.home), team(listing.away)
         if (rows := by_pair.get((home, away) if home <= away else (away, home))) is not None:
-            rows.append(Row(id_, source, listing, home, competitions.key(listing.competition), listing.day))
+            rows.append(Row(id_, value[0], listing, home, competition(listing.competition), listing.day))
     return list(by_pair.values())
 
 
@@ -149,26 +154,31 @@ def _month(day: int) -> int:
 
 
 def _fixtures(pairing: Pairing) -> Iterator[Fixture]:
-    listed = {row.id: row.listing.competition for row in pairing.rows}
-    competitions: dict[int, str] = {}  # For a match whose leading row names none.
-    for placement in pairing.placements:
-        competitions[placement.fixture] = max(listed[placement.listing], competitions.get(placement.fixture, ""))
+    title, placed = pairing.names.competitions.title, {placement.fixture for placement in pairing.placements}
+    named = _competitions(pairing) if any(not row.competition for row in pairing.rows) else {}
     for meeting, verdict in pairing.verdicts.items():
-        id_, lead = meeting.lead.id, meeting.lead.listing
-        if id_ in competitions:
+        row = meeting.rows[0]
+        if row.id in placed:
+            competition, home, away, kickoff, _, day, _, season = row.listing
             yield Fixture(
-                id_,
-                pairing.names.competitions.title(lead.competition or competitions[id_]),
-                lead.season or max(row.listing.season for row in meeting.rows),
-                lead.home,
-                lead.away,
-                lead.kickoff if verdict.kickoff is None else verdict.kickoff,
-                lead.day,
-                _month(lead.day),
+                row.id,
+                title(competition or named.get(row.id, "")),
+                season or ("" if len(meeting.rows) == 1 else max(each.listing.season for each in meeting.rows)),
+                home,
+                away,
+                kickoff if verdict.kickoff is None else verdict.kickoff,
+                day,
+                _month(day),
                 verdict.corrected,
-                verdict.finding.value,
+                str(verdict.finding),
                 verdict.contested,
                 verdict.winner,
                 *verdict.score or (None, None),
                 *verdict.half_time or (None, None),
             )
+
+
+def _competitions(pairing: Pairing) -> dict[int, str]:
+    """By fixture, for those whose leading row names none."""
+    listed = {row.id: row.listing.competition for row in pairing.rows}
+    return dict(sorted((placement.fixture, listed[placement.listing]) for placement in pairing.placements))

@@ -15,7 +15,7 @@ from ledger.settlement.context import Context
 from ledger.settlement.plan import fingerprints
 from ledger.settlement.verdicts import Finding
 from ledger.store import schema, shared
-from ledger.store.dialects import among
+from ledger.store.expressions import among
 from ledger.text import fold
 
 _SEARCHED = 300

@@ -1,6 +1,6 @@
 """Keeps the derived tables equal to what the record implies."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -9,84 +9,112 @@ import sqlalchemy as sa
 from ledger.settlement import judging
 from ledger.settlement.context import Context
 from ledger.settlement.placing import Placement
-from ledger.settlement.plan import Fixture, Pair, Plan, every_pair, plan
+from ledger.settlement.plan import Fixture, Plan, every_pair, plan
+from ledger.settlement.rollups import Change
 from ledger.store import schema, shared
-from ledger.store.database import Session
-from ledger.store.dialects import among
+from ledger.store.database import Session, in_bulk, or_missing
+from ledger.store.expressions import among
 from ledger.store.schema import fixtures, placements, standings
 
-_PAIRS_AT_ONCE = 5_000
+_PAIRS_AT_ONCE = 400
 
+_THESE = among(standings.c.series, "series") & among(standings.c.fixture, "ids")
 STORED_FIXTURES = sa.select(fixtures).where(among(fixtures.c.id, "ids"))
 STORED_PLACEMENTS = sa.select(placements).where(among(placements.c.listing, "ids"))
+STORED_STANDINGS = sa.select(*(or_missing(c) if c.nullable else c for c in standings.c)).where(_THESE)
 _DROP_FIXTURES = sa.delete(fixtures).where(among(fixtures.c.id, "ids"))
 _DROP_PLACEMENTS = sa.delete(placements).where(among(placements.c.listing, "ids"))
-_DROP_STANDINGS = sa.delete(standings).where(among(standings.c.series, "series"), among(standings.c.fixture, "ids"))
+_DROP_STANDINGS = sa.delete(standings).where(_THESE)
 
 
 @dataclass
 class Touched:
     """What a write has changed: the teams of its listings, and the forecasts that it added or retracted."""
 
-    teams: set[tuple[str, str]] = field(default_factory=set)
+    teams: Collection[tuple[str, str]]
     listings: set[int] = field(default_factory=set)
     series: set[int] = field(default_factory=set)
     added: judging.Table | None = None
-    """The rows of `forecasts` in the latest entry, which spares reading them back."""
+    """The rows of `forecasts` in the latest entry, in order of listing, which spares reading them back."""
 
 
 def settle(context: Context, touched: Touched) -> None:
     """Brings the touched pairings up to date."""
-    pairs = iter({context.names.pair(home, away) for home, away in touched.teams})
+    # The order of a file is roughly that of its rows' ids, so keeping it keeps each group's rows together.
+    pairs = iter(dict.fromkeys(context.names.pair(*each) for each in dict.fromkeys(touched.teams)))
+    change = Change(context.session)
     while group := list(islice(pairs, _PAIRS_AT_ONCE)):
-        _apply(context, group, touched)
+        _apply(context, plan(context, group), touched, change)
+    change.write()
 
 
+@in_bulk()
 def rebuild(context: Context) -> None:
     """Empties the derived tables and fills them again."""
     for table in schema.DERIVED:
         context.session.run(sa.delete(table))
+    change = Change(context.session)
     for group in every_pair(context):
         wanted = plan(context, group)
         _write_plan(context.session, wanted)
-        _write_standings(context, wanted, {fixture.id for fixture in wanted.fixtures})
+        _write_standings(context, wanted, wanted.fixtures, change)
+    change.write()
 
 
-def _apply(context: Context, pairs: Collection[Pair], touched: Touched) -> None:
-    session, wanted = context.session, plan(context, pairs)
-    changed = _write_plan(session, wanted)
+def _apply(context: Context, wanted: Plan, touched: Touched, change: Change) -> None:
+    session = context.session
+    before, changed = _write_plan(session, wanted)
     if changed:
-        session.run(_DROP_STANDINGS, series=range(1, shared.last_id(session, schema.series) + 1), ids=changed)
-        _write_standings(context, wanted, changed)
-    if revised := _fixtures_of(each for each in wanted.placements if each.listing in touched.listings) - changed:
-        session.run(_DROP_STANDINGS, series=touched.series, ids=revised)
-        _write_standings(context, wanted, revised, touched)
+        _drop_standings(session, range(1, shared.last_id(session, schema.series) + 1), changed, before, change)
+        _write_standings(context, wanted, changed, change)
+    if revised := {each.fixture for each in wanted.placements if each.listing in touched.listings} - changed:
+        _drop_standings(session, touched.series, revised, before, change)
+        _write_standings(context, wanted, revised, change, touched)
 
 
-def _write_plan(session: Session, wanted: Plan) -> set[int]:
-    """Stores what differs. Gives the fixtures whose earlier forecasts need judging again."""
+def _write_plan(session: Session, wanted: Plan) -> tuple[dict[int, Fixture], set[int]]:
+    """Stores what differs. Gives the fixtures as they were, and those whose earlier forecasts need judging again."""
     ids = wanted.listings
-    old_fixtures = set(map(Fixture._make, session.rows(STORED_FIXTURES, ids=ids)))
-    old_placements = set(map(Placement._make, session.rows(STORED_PLACEMENTS, ids=ids)))
-    stale_fixtures = {fixture.id for fixture in old_fixtures.difference(wanted.fixtures)}
-    stale = old_placements.difference(wanted.placements)
+    before = {row[0]: Fixture._make(row) for row in session.rows(STORED_FIXTURES, ids=ids)}
+    # Every listing is placed on a stored fixture, so without any of those there is no placement.
+    placed = set(session.rows(STORED_PLACEMENTS, ids=ids)) if before else set()
+    stale_fixtures = {id_ for id_, fixture in before.items() if wanted.fixtures.get(id_) != fixture}
+    stale = list(map(Placement._make, placed.difference(wanted.placements))) if placed else []
     replaced = {placement.listing for placement in stale}
     if stale_fixtures:
         session.run(_DROP_FIXTURES, ids=stale_fixtures)
     if replaced:
         session.run(_DROP_PLACEMENTS, ids=replaced)
-    fresh = [each for each in wanted.placements if each.listing in replaced or each not in old_placements]
-    session.insert_rows(fixtures, sorted(fixture for fixture in wanted.fixtures if fixture not in old_fixtures))
+    fresh = [each for each in wanted.placements if not placed or each.listing in replaced or each not in placed]
+    session.insert_rows(
+        fixtures, [wanted.fixtures[id_] for id_ in sorted(wanted.fixtures.keys() - (before.keys() - stale_fixtures))]
+    )
     session.insert_rows(placements, sorted(fresh))
-    return stale_fixtures | _fixtures_of(stale) | _fixtures_of(each for each in fresh if each.listing in replaced)
+    return before, stale_fixtures | _fixtures_of(stale) | _fixtures_of(
+        each for each in fresh if each.listing in replaced
+    )
 
 
 def _fixtures_of(placed: Iterable[Placement]) -> set[int]:
     return {placement.fixture for placement in placed}
 
 
-def _write_standings(context: Context, wanted: Plan, ids: set[int], touched: Touched | None = None) -> None:
+def _drop_standings(
+    session: Session, series: Collection[int], ids: set[int], before: Mapping[int, Fixture], change: Change
+) -> None:
+    if not (ids := ids & before.keys()):
+        return
+    if len((stored := session.numbers(STORED_STANDINGS, series=series, ids=ids))["state"]):
+        change.add(stored, before, sign=-1)
+        session.run(_DROP_STANDINGS, series=series, ids=ids)
+
+
+def _write_standings(
+    context: Context, wanted: Plan, ids: Collection[int], change: Change, touched: Touched | None = None
+) -> None:
     series, added = (touched.series, touched.added) if touched else (None, None)
-    chosen = [fixture for fixture in wanted.fixtures if fixture.id in ids]
+    chosen = [wanted.fixtures[id_] for id_ in ids if id_ in wanted.fixtures]
     for _, judged in judging.judge(context, chosen, wanted.placements, series, added):
-        context.session.insert(standings, judging.worth_storing(judged))
+        stored = judging.worth_storing(judged)
+        context.session.insert(standings, stored)
+        change.add(stored, wanted.fixtures)

@@ -15,7 +15,7 @@ _Z99 = 2.576
 _MOST_NEEDED = 10**7
 _FEWEST = 30
 _SURPRISES = 5
-_ROUNDING = 2e-6  # Differences may have been summed in whole millionths.
+_ROUNDING = 2e-6  # A smaller difference may be no more than rounding.
 _Spread = TypeVar("_Spread", float, Floats)
 
 

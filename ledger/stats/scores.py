@@ -4,6 +4,9 @@
 index of what happened.
 """
 
+import math
+from itertools import accumulate
+
 import numpy as np
 
 from ledger.columns import Floats, Ints
@@ -53,8 +56,13 @@ def by_outcome(metric: str, p: Floats) -> Floats:
 
 def base_rate(metric: str, counts: Ints) -> float:
     """The mean score of always forecasting the sample's own frequencies, given how often each outcome occurred."""
-    frequencies = counts / max(counts.sum(), 1)
-    return float(by_outcome(metric, frequencies[None])[0] @ frequencies)
+    size = max(sum(each := counts.tolist()), 1)
+    shares = [count / size for count in each]
+    if metric == "log_loss":
+        return float(sum(-share * math.log(share) for share in shares if share))
+    # An event of frequency f has a mean squared error of f(1 - f).
+    events = shares if metric == "brier" and len(shares) > 2 else [count / size for count in accumulate(each[:-1])]
+    return float(sum(f * (1 - f) for f in events)) / (len(events) if metric == "rps" else 1)
 
 
 def skill(score: float, base: float) -> float | None:

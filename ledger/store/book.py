@@ -12,7 +12,7 @@ from ledger import times
 from ledger.errors import DatabaseError, LedgerError
 from ledger.store import chain, migrate
 from ledger.store.chain import Charter
-from ledger.store.database import Database, Session
+from ledger.store.database import Database, Session, in_bulk
 from ledger.store.dialects import SQLite
 from ledger.store.writer import Clock, Writer
 
@@ -52,7 +52,7 @@ class Book:
     @contextmanager
     def writing(self, *, dry_run: bool = False) -> Iterator[Writer]:
         """Everything written inside is committed together, or not at all."""
-        with self.database.session(write=True) as session:
+        with in_bulk(), self.database.session(write=True) as session:
             yield Writer(session, self.charter, self.clock)
             if not dry_run:
                 session.commit()

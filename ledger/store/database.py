@@ -1,9 +1,11 @@
 """Connections and transactions."""
 
+import gc
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from functools import lru_cache, partial
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,12 +15,15 @@ from ledger.columns import MISSING, Ints
 from ledger.errors import DatabaseError
 from ledger.store import tabular
 from ledger.store.dialects import Dialect, locate
+from ledger.store.expressions import listed
 from ledger.store.tabular import Columns
 
 Select: TypeAlias = "sa.Select[*tuple[Any, ...]]"
 
 BLOCK = 100_000
 """How many rows are held in memory at once on bulk paths."""
+
+_FETCHED = 2_000
 
 
 class Session:
@@ -27,6 +32,8 @@ class Session:
     def __init__(self, connection: sa.Connection, dialect: Dialect) -> None:
         self.connection = connection
         self.dialect = dialect
+        self.interned: dict[sa.Table, dict[int, tuple[Any, ...]]] = {}
+        """By table and id, the shared values that were last looked up for writing. They never change."""
 
     def run(self, statement: sa.Executable, **parameters: Any) -> sa.CursorResult[Any]:
         return self.connection.execute(statement, parameters)
@@ -39,20 +46,42 @@ class Session:
     def value(self, statement: sa.Executable, **parameters: Any) -> Any:
         return self.run(statement, **parameters).scalar()
 
-    def numbers(self, statement: sa.Executable, **parameters: Any) -> dict[str, Ints]:
-        """The columns of a query that gives whole numbers and no NULL (see `or_missing`)."""
-        with self.run(statement, **parameters) as result:
-            return to_numbers(list(result.keys()), result.cursor.fetchall())
+    def numbers(self, statement: Select, **parameters: Any) -> dict[str, Ints]:
+        """The columns of a query that gives whole numbers and no NULL (see `or_missing`).
 
-    def blocks(self, statement: sa.Executable, **parameters: Any) -> Iterator[Sequence[Sequence[Any]]]:
+        Each comes from the database as one piece of text, which is twice as quick as a Python object a value.
+        """
+        ((size, *written),) = self.rows(_as_text(statement), **parameters)
+        found = [np.fromstring(text or "", np.int64, sep=",") for text in written]
+        if any(len(column) != size for column in found):
+            raise ValueError("a column has a value that is no whole number")
+        return dict(zip(statement.selected_columns.keys(), found, strict=True))
+
+    def blocks(self, statement: sa.Executable, **parameters: Any) -> Iterator[Sequence[tuple[Any, ...]]]:
         """The rows of a query, a `BLOCK` at a time."""
-        options = {"stream_results": True, "max_row_buffer": BLOCK}
-        with self.connection.execute(statement, parameters, execution_options=options) as result:
-            yield from result.partitions(BLOCK)
+        with self._stream(statement, parameters) as (_, rows):
+            while block := list(islice(rows, BLOCK)):
+                yield block
+
+    def columns(self, statement: sa.Executable, **parameters: Any) -> Iterator[dict[str, Ints]]:
+        """The columns of a query like those of `numbers`, a `BLOCK` of rows at a time."""
+        with self._stream(statement, parameters) as (names, rows):
+            while tabular.length(block := to_numbers(names, islice(rows, BLOCK))):
+                yield block
+
+    @contextmanager
+    def _stream(
+        self, statement: sa.Executable, parameters: dict[str, Any]
+    ) -> Iterator[tuple[list[str], Iterator[Any]]]:
+        with self.connection.execute(statement, parameters, execution_options={"stream_results": True}) as result:
+            # Over a server's cursor, SQLAlchemy has already taken a row from the driver's.
+            names, first = list(result.keys()), result.fetchone()
+            rest = iter(partial(result.cursor.fetchmany, _FETCHED), []) if first else ()
+            yield names, chain([tuple(first)] if first else [], chain.from_iterable(rest))
 
     def insert(self, table: sa.Table, columns: Columns) -> None:
-        for start in range(0, tabular.length(columns), BLOCK):
-            self.dialect.insert(self.connection, table, tabular.sliced(columns, start, start + BLOCK))
+        if tabular.length(columns):
+            self.dialect.insert(self.connection, table, tabular.in_blocks(columns, BLOCK))
 
     def insert_rows(self, table: sa.Table, rows: Sequence[Sequence[Any]]) -> None:
         """Inserts rows that have every column of the table, in its order."""
@@ -89,11 +118,29 @@ class Database:
         self._engine.dispose()
 
 
+@lru_cache(maxsize=64)
+def _as_text(statement: Select) -> Select:
+    rows = statement.subquery()
+    return sa.select(sa.func.count(), *map(listed, rows.c))
+
+
 def or_missing(column: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:
     """The column with `MISSING` for NULL, under its own name."""
     return sa.func.coalesce(column, sa.literal_column(str(MISSING))).label(column.name)
 
 
-def to_numbers(names: Sequence[str], rows: Sequence[Sequence[int]]) -> dict[str, Ints]:
-    flat = np.fromiter(chain.from_iterable(rows), np.int64, len(rows) * len(names))
+def to_numbers(names: Sequence[str], rows: Iterable[Sequence[int]]) -> dict[str, Ints]:
+    flat = np.fromiter(chain.from_iterable(rows), np.int64)
     return dict(zip(names, flat.reshape(-1, len(names)).T.copy(), strict=True))
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Pauses the collector of cycles, which would spend a fifth of the time walking rows that form none."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,18 +1,14 @@
-"""Everything that differs between SQLite and Postgres."""
+"""How SQLite and Postgres are each opened, locked and written to. `expressions` has their differences in SQL."""
 
-import json
 import os
 import re
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 import sqlalchemy as sa
-from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.sql.compiler import SQLCompiler
-from sqlalchemy.sql.functions import FunctionElement
 
 from ledger.columns import MISSING
 from ledger.errors import DatabaseError
@@ -21,6 +17,7 @@ from ledger.store.tabular import Column, Columns
 
 _BUSY_SECONDS = 600
 _ROWS_PER_INSERT = 100
+_LONG_INSERT = 20_000
 _WRITE_LOCK = 0x6C6564676572  # "ledger"
 _POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://")
 _WELL_FORMED = re.compile(r"(?:[^@/?]*@)?(?P<place>(?:(?:\[[^]@]*]|[^@/?:,]*)(?::\d*)?,?)(?:/[^@?]*)?)(?:\?[^@]*)?")
@@ -35,7 +32,7 @@ class Dialect(Protocol):
     def engine(self, *, create: bool) -> sa.Engine: ...
     def begin(self, connection: sa.Connection, *, write: bool) -> None: ...
     def clock(self, connection: sa.Connection) -> int: ...
-    def insert(self, connection: sa.Connection, table: sa.Table, columns: Columns) -> None: ...
+    def insert(self, connection: sa.Connection, table: sa.Table, blocks: Sequence[Columns]) -> None: ...
     def explain(self, error: BaseException, *, connected: bool) -> str: ...
 
 
@@ -83,24 +80,20 @@ class SQLite:
     def clock(self, connection: sa.Connection) -> int:
         return int(time.time())
 
-    def insert(self, connection: sa.Connection, table: sa.Table, columns: Columns) -> None:
-        """A value that every row shares is written into the statement, since binding costs more than storing."""
-        slots = {name: _constant(column) for name, column in columns.items()}
-        if "?" not in slots.values():
-            slots[next(iter(slots))] = "?"
-        bound = [column for name, column in columns.items() if slots[name] == "?"]
-        width, driver, values = len(bound), _driver(connection), tabular.interleaved(bound)
+    def insert(self, connection: sa.Connection, table: sa.Table, blocks: Sequence[Columns]) -> None:
+        """The trigger against REPLACE doubles the cost of a row, and a plain INSERT cannot replace one.
 
-        def statement(rows: int) -> str:
-            row = f"({','.join(slots.values())})"
-            return f"INSERT INTO {table.name} ({','.join(columns)}) VALUES {','.join([row] * rows)}"
-
-        step = width * _ROWS_PER_INSERT
-        rest = len(values) % step
-        if full := len(values) - rest:
-            driver.executemany(statement(_ROWS_PER_INSERT), (values[n : n + step] for n in range(0, full, step)))
-        if rest:
-            driver.execute(statement(rest // width), values[full:])
+        So a long insert sets it aside. No other connection sees that, and a rollback brings it back.
+        """
+        driver, name = _driver(connection), f"{table.name}_no_replace"
+        long = tabular.length(blocks[0]) >= _LONG_INSERT
+        triggers = driver.execute("SELECT sql FROM sqlite_master WHERE name = ?", [name]).fetchall() if long else []
+        for _ in triggers:
+            driver.execute(f"DROP TRIGGER {name}")
+        for block in blocks:
+            _insert_values(driver, table, block)
+        for (definition,) in triggers:
+            driver.execute(definition)
 
     def explain(self, error: BaseException, *, connected: bool) -> str:
         remedy = {
@@ -159,15 +152,16 @@ class Postgres:
     def clock(self, connection: sa.Connection) -> int:
         return int(connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())
 
-    def insert(self, connection: sa.Connection, table: sa.Table, columns: Columns) -> None:
+    def insert(self, connection: sa.Connection, table: sa.Table, blocks: Sequence[Columns]) -> None:
         # Stored text has no control characters, so \x01 as the quote turns quoting off.
-        options = r"FORMAT csv, DELIMITER E'\t', QUOTE E'\x01'"
+        columns, options = blocks[0], r"FORMAT csv, DELIMITER E'\t', QUOTE E'\x01'"
         if text := [name for name in columns if isinstance(table.c[name].type, sa.Text)]:
             options += f", FORCE_NOT_NULL ({','.join(text)})"
-        lines = tabular.joined([tabular.as_text(column) for column in columns.values()])
         statement = f"COPY {table.name} ({','.join(columns)}) FROM STDIN ({options})"
         with _driver(connection).cursor() as cursor, cursor.copy(statement) as copy:
-            copy.write(memoryview(tabular.as_bytes(lines)))
+            for block in blocks:
+                lines = tabular.joined([tabular.as_text(column) for column in block.values()])
+                copy.write(memoryview(tabular.as_bytes(lines)))
 
     def explain(self, error: BaseException, *, connected: bool) -> str:
         state = getattr(error, "sqlstate", None) or "08"
@@ -192,6 +186,28 @@ class Postgres:
         return f"{self.name}: {cause}. {remedy}"
 
 
+def _insert_values(driver: sqlite3.Connection, table: sa.Table, columns: Columns) -> None:
+    """A value that every row shares is written into the statement, since binding costs more than storing."""
+    slots = {name: _constant(column) for name, column in columns.items()}
+    if "?" not in slots.values():
+        slots[next(iter(slots))] = "?"
+    bound = [column for name, column in columns.items() if slots[name] == "?"]
+    width, values = len(bound), tabular.interleaved(bound)
+
+    def statement(rows: int) -> str:
+        # A failure undoes the whole transaction anyway, so the statement need keep no journal of its own.
+        row = f"({','.join(slots.values())})"
+        return f"INSERT OR FAIL INTO {table.name} ({','.join(columns)}) VALUES {','.join([row] * rows)}"
+
+    step = width * _ROWS_PER_INSERT
+    rest = len(values) % step
+    if full := len(values) - rest:
+        runs = (tabular.as_list(values[n : n + step]) for n in range(0, full, step))
+        driver.executemany(statement(_ROWS_PER_INSERT), runs)
+    if rest:
+        driver.execute(statement(rest // width), tabular.as_list(values[full:]))
+
+
 def _constant(column: Column) -> str:
     """The SQL for the number or NULL that fills a long column, or else a placeholder."""
     if len(column) < _ROWS_PER_INSERT or isinstance(column[0], str) or not tabular.is_constant(column):
@@ -201,46 +217,3 @@ def _constant(column: Column) -> str:
 
 def _driver(connection: sa.Connection) -> Any:
     return connection.connection.driver_connection
-
-
-class _Numbers(sa.TypeDecorator[Iterable[int]]):
-    """Whole numbers bound as one text value: a JSON array, or a Postgres array."""
-
-    impl = sa.Text
-    cache_ok = True
-
-    def process_bind_param(self, value: Iterable[int] | None, dialect: sa.Dialect) -> str:
-        listed = json.dumps(sorted(value or ()), separators=(",", ":"))
-        return listed if dialect.name == "sqlite" else f"{{{listed[1:-1]}}}"
-
-
-class _Among(FunctionElement[bool]):
-    inherit_cache = True
-
-
-@compiles(_Among)
-def _among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
-    column, numbers = (compiler.process(clause, **options) for clause in element.clauses)
-    if compiler.dialect.name == "sqlite":
-        return f"{column} IN (SELECT value FROM json_each({numbers}))"
-    return f"{column} IN (SELECT unnest(CAST({numbers} AS bigint[])))"
-
-
-def among(column: sa.ColumnElement[Any], parameter: str) -> sa.ColumnElement[bool]:
-    """`column IN (...)` for any number of whole numbers, bound under the given name."""
-    return _Among(column, sa.bindparam(parameter, type_=_Numbers()))
-
-
-class _ByteOrder(FunctionElement[str]):
-    inherit_cache = True
-
-
-@compiles(_ByteOrder)
-def _byte_order(element: _ByteOrder, compiler: SQLCompiler, **options: Any) -> str:
-    text = compiler.process(element.clauses, **options)
-    return text if compiler.dialect.name == "sqlite" else f'{text} COLLATE "C"'
-
-
-def in_byte_order(*columns: sa.ColumnElement[Any]) -> list[sa.ColumnElement[str]]:
-    """Text columns to sort by, in the same order on both databases."""
-    return [_ByteOrder(column) for column in columns]

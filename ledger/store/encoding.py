@@ -7,7 +7,7 @@ are separated by tabs. A reference to a shared value is spelt out, so the text h
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -42,27 +42,42 @@ def preamble(table: sa.Table, salt: str) -> bytes:
     return f"{salt}\n{_names(table)}\n".encode()
 
 
-def bodies(session: Session, table: sa.Table, columns: Columns) -> Iterator[tuple[int, int, int, pa.Buffer]]:
+Spellings: TypeAlias = dict[str, tuple[Ints, pa.Array]]
+"""For each column that refers to shared values, the ids that it holds, in order, and the text of each."""
+
+
+def spellings(session: Session, table: sa.Table, columns: Columns) -> Spellings:
+    return {
+        column.name: _spellings(session, column.info["refers"], tabular.as_ints(columns[column.name]))
+        for column in encoded_columns(table)
+        if column.info["refers"] is not None
+    }
+
+
+def _spellings(session: Session, refers: sa.Table, values: Ints) -> tuple[Ints, pa.Array]:
+    distinct = np.sort(to_numpy(to_arrow(values).unique())) if len(values) > 1 else values
+    ids = distinct.tolist()
+    found = shared.by_id(session, refers, ids[1:] if ids[0] == MISSING else ids)
+    template = "\t".join(["%s"] * len(shared.fields(refers)))
+    # An id that leads nowhere is spelt "?", so that the part no longer matches its hash.
+    return distinct, texts([template % found[id_] if id_ in found else "" if id_ == MISSING else "?" for id_ in ids])
+
+
+def bodies(table: sa.Table, columns: Columns, spelt: Spellings) -> Iterator[tuple[int, int, int, pa.Buffer]]:
     """The entry, part number, row count and lines of each part. A part's rows must be together."""
-    fields = [_field(session, column, columns[column.name]) for column in encoded_columns(table)]
-    lines = tabular.joined(fields)
+    lines = tabular.joined([_field(columns[each.name], spelt.get(each.name)) for each in encoded_columns(table)])
     entry, part = tabular.as_ints(columns["entry"]), tabular.as_ints(columns["part"])
     edges = [*np.flatnonzero(starts(entry, part)).tolist(), len(lines)]
     for start, stop in pairwise(edges):
-        yield int(entry[start]), int(part[start]), stop - start, tabular.as_bytes(lines[start:stop].sort())
+        own = lines[start:stop]
+        yield int(entry[start]), int(part[start]), stop - start, tabular.as_bytes(own.sort() if len(own) > 1 else own)
 
 
-def _field(session: Session, column: sa.Column[Any], values: Column) -> pa.Array:
-    refers: sa.Table | None = column.info["refers"]
-    if refers is None:
+def _field(values: Column, spelt: tuple[Ints, pa.Array] | None) -> pa.Array:
+    if spelt is None:
         return tabular.as_text(values)
-    distinct, index = np.unique(tabular.as_ints(values), return_inverse=True)
-    ids = distinct.tolist()
-    found = shared.by_id(session, refers, [id_ for id_ in ids if id_ != MISSING])
-    template = "\t".join(["%s"] * len(shared.fields(refers)))
-    # An id that leads nowhere is spelt "?", so that the part no longer matches its hash.
-    spelt = [template % found[id_] if id_ in found else "" if id_ == MISSING else "?" for id_ in ids]
-    return texts(spelt).take(to_arrow(index))
+    ids, text = spelt
+    return text if len(values) == 1 else text.take(to_arrow(np.searchsorted(ids, tabular.as_ints(values))))
 
 
 def decode(session: Session, table: sa.Table, text: bytes) -> tuple[str, dict[str, Column]]:

@@ -25,8 +25,8 @@ def _optional(kind: Any, *names: str, refers: Table | None = None) -> list[Colum
 
 
 def _where(condition: str) -> dict[str, Any]:
-    """Makes an index partial."""
-    return {"sqlite_where": sa.text(condition), "postgresql_where": sa.text(condition)}
+    """Notes that an index is partial. A query can use it only by repeating the condition, with its literal."""
+    return {"info": {"where": condition}}
 
 
 def _table(name: str, *items: Any) -> Table:
@@ -159,6 +159,7 @@ placements = _table(
     *_required(BigInteger, "deadline", "witness_by"),
     *_required(Integer, "turned", "moved", "hindsight", "waiting"),
     sa.Index("placements_waiting", "listing", **_where("waiting = 1")),
+    sa.Index("placements_moved", "listing", **_where("moved = 1")),
 )
 standings = _table(
     "standings",
@@ -172,6 +173,7 @@ standings = _table(
     *_required(BigInteger, "p1", "p2", "p3"),
     *_optional(Integer, "outcome"),
     *_optional(BigInteger, "chance", "brier", "log_loss", "rps"),
+    sa.Index("standings_unscored", "series", "state", "leak", "deadline", **_where("state <> 5")),
 )
 forecast_states = sa.table(
     "forecast_states",
@@ -181,6 +183,24 @@ forecast_states = sa.table(
     ),
 )
 """A view of every forecast: the standings, and the pending forecasts that have no row there yet."""
+
+# Roll-ups of the scored standings, so that a report need not read them all.
+
+tallies = _table(
+    "tallies",
+    _key("series"),
+    _key("slicing", Text),
+    _key("slice", Text),
+    *_required(BigInteger, "n", "leaks", "impossible", "brier", "log_loss", "rps", "p1", "p2", "p3", "y1", "y2", "y3"),
+    *_required(BigInteger, "coarse_rps", "coarse_squares"),
+)
+pools = _table("pools", _key("series"), _key("pool"), *_required(BigInteger, "n", "hits", "p"))
+bounds = _table(
+    "bounds",
+    _key("series"),
+    _key("block"),
+    *_required(BigInteger, "least_chance", "most_chance", "first_kickoff", "last_kickoff"),
+)
 
 # Outside the record.
 
@@ -200,7 +220,7 @@ PAYLOADS = (
     models,
     stamps,
 )
-DERIVED = (fixtures, placements, standings)
+DERIVED = (fixtures, placements, standings, tallies, pools, bounds)
 
 
 def same_forecast(one: Any, other: Any) -> sa.ColumnElement[bool]:

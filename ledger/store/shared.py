@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,13 +11,16 @@ import sqlalchemy as sa
 from ledger import grids
 from ledger.columns import Ints, ints
 from ledger.records import Listing
-from ledger.store import schema
-from ledger.store.database import Session
-from ledger.store.dialects import among
+from ledger.store import schema, tabular
+from ledger.store.database import Select, Session
+from ledger.store.expressions import among
 from ledger.text import fold
 
 Value = tuple[Any, ...]
 """A shared table's row without its id and fingerprint."""
+
+
+_WORTH_A_QUERY = 1000
 
 
 def fields(table: sa.Table) -> list[sa.Column[Any]]:
@@ -25,7 +29,8 @@ def fields(table: sa.Table) -> list[sa.Column[Any]]:
 
 def listing(source: str, listed: Listing) -> Value:
     """A row of `listings`. A forecast's listing has no source."""
-    return source, *listed[:6], int(listed.neutral), listed.season
+    competition, home, away, kickoff, latest, day, neutral, season = listed
+    return source, competition, home, away, kickoff, latest, day, 1 if neutral else 0, season
 
 
 def _hash(text: str) -> int:
@@ -42,7 +47,8 @@ def pairing(one: str, other: str) -> int:
 
 def fingerprints(table: sa.Table, values: Collection[Value]) -> list[int]:
     if table is schema.listings:
-        return [pairing(fold(value[2]), fold(value[3])) for value in values]
+        team = {name: _team_hash(fold(name)) for side in (2, 3) for name in set(map(itemgetter(side), values))}
+        return [team[value[2]] + team[value[3]] for value in values]
     return [_hash("\t".join(map(str, value))) for value in values]
 
 
@@ -52,12 +58,22 @@ def _select(table: sa.Table, by: str) -> sa.Executable:
 
 
 @cache
+def _ids(table: sa.Table) -> Select:
+    return sa.select(table.c.id).where(among(table.c.fingerprint, "keys"))
+
+
+@cache
 def _last_id(table: sa.Table) -> sa.Executable:
     return sa.select(sa.func.max(table.c.id))
 
 
 def by_id(session: Session, table: sa.Table, ids: Collection[int]) -> dict[int, Value]:
-    return {row[0]: row[1:] for row in session.rows(_select(table, "id"), keys=ids)} if ids else {}
+    held = session.interned.get(table, {})
+    found = {id_: held[id_] for id_ in ids if id_ in held} if held else {}
+    if len(found) < len(ids):
+        rest = [id_ for id_ in ids if id_ not in found] if found else ids
+        found.update((row[0], row[1:]) for row in session.rows(_select(table, "id"), keys=rest))
+    return found
 
 
 def grid_texts(session: Session, ids: Ints) -> list[str]:
@@ -72,9 +88,11 @@ def stacks(session: Session, ids: Ints) -> Iterator[tuple[Ints, Ints]]:
             yield start + positions, stack
 
 
-def by_fingerprint(session: Session, table: sa.Table, keys: Collection[int]) -> list[Value]:
-    """The rows with those fingerprints, each with its id first."""
-    return session.rows(_select(table, "fingerprint"), keys=keys)
+def by_fingerprint(session: Session, table: sa.Table, keys: Collection[int]) -> dict[int, Value]:
+    """The values with those fingerprints, by id."""
+    if len(session.interned.get(table, ())) > _WORTH_A_QUERY:
+        return by_id(session, table, session.numbers(_ids(table), keys=keys)["id"].tolist())
+    return {row[0]: row[1:] for row in session.rows(_select(table, "fingerprint"), keys=keys)}
 
 
 def last_id(session: Session, table: sa.Table) -> int:
@@ -87,9 +105,14 @@ def intern(session: Session, table: sa.Table, values: Sequence[Value]) -> Ints:
         return ints(())
     wanted = dict.fromkeys(values)
     keys = fingerprints(table, wanted)
-    ids = {row[1:]: row[0] for row in by_fingerprint(session, table, set(keys))}
-    if new := [(key, value) for key, value in zip(keys, wanted, strict=True) if value not in ids]:
-        rows = [(id_, key, *value) for id_, (key, value) in enumerate(new, last_id(session, table) + 1)]
-        session.insert_rows(table, rows)
-        ids.update((value, row[0]) for (_, value), row in zip(new, rows, strict=True))
+    held = by_fingerprint(session, table, set(keys))
+    ids = {value: id_ for id_, value in held.items()}
+    if new := [value for value in wanted if value not in ids]:
+        fresh = range(first := last_id(session, table) + 1, first + len(new))
+        keys = keys if len(new) == len(wanted) else fingerprints(table, new)
+        named = tabular.from_rows((field.name for field in fields(table)), new)
+        session.insert(table, {"id": fresh, "fingerprint": keys, **named})
+        ids.update(zip(new, fresh, strict=True))
+        held.update(zip(fresh, new, strict=True))
+    session.interned[table] = held
     return ints(map(ids.__getitem__, values))

@@ -29,6 +29,21 @@ def sliced(columns: Columns, start: int, stop: int) -> dict[str, Column]:
     return {name: column[start:stop] for name, column in columns.items()}
 
 
+def in_blocks(columns: Columns, size: int) -> list[Columns]:
+    return (
+        [columns]
+        if length(columns) <= size
+        else [sliced(columns, n, n + size) for n in range(0, length(columns), size)]
+    )
+
+
+def stacked(upper: Columns, lower: Columns) -> dict[str, Column]:
+    return {
+        name: np.concatenate([column, lower[name]]) if isinstance(column, np.ndarray) else [*column, *lower[name]]
+        for name, column in upper.items()
+    }
+
+
 def as_list(column: Column) -> Sequence[Any]:
     if not isinstance(column, np.ndarray):
         return column
@@ -38,15 +53,17 @@ def as_list(column: Column) -> Sequence[Any]:
 
 
 def is_constant(column: Column) -> bool:
+    if column[0] != column[-1]:
+        return False
     return (
         bool((column == column[0]).all()) if isinstance(column, np.ndarray) else column.count(column[0]) == len(column)
     )
 
 
-def interleaved(columns: Sequence[Column]) -> Sequence[Any]:
+def interleaved(columns: Sequence[Column]) -> Column:
     """Every value, row after row."""
     if all(isinstance(column, np.ndarray) for column in columns):
-        return as_list(np.column_stack(columns).ravel())
+        return np.column_stack(columns).ravel()
     values: list[Any] = [None] * (len(columns) * len(columns[0]))
     for position, column in enumerate(columns):
         values[position :: len(columns)] = as_list(column)
@@ -56,7 +73,7 @@ def interleaved(columns: Sequence[Column]) -> Sequence[Any]:
 def as_ints(column: Column) -> Ints:
     if isinstance(column, np.ndarray):
         return column
-    return np.array([MISSING if value is None else value for value in column], np.int64)
+    return np.array([MISSING if value is None else value for value in column] if None in column else column, np.int64)
 
 
 def as_text(column: Column) -> pa.Array:

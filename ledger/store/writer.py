@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -95,18 +95,36 @@ class Writer:
         due = np.zeros(size, np.int64) if payload.due is None else payload.due
         order, part = _cut(due)
         columns = {**payload.columns, "entry": np.full(size, entry, np.int64), "part": part + first_part}
-        self.session.insert(table, columns)
         due_of = dict(zip(*(a[order][starts(part[order])].tolist() for a in (part + first_part, due)), strict=True))
-        parts = []
-        for rows in _whole_parts(order, part[order]):
-            block = {name: _taken(column, rows) for name, column in columns.items()}
-            for _, number, count, body in encoding.bodies(self.session, table, block):
-                salt = secrets.token_hex(16)
-                digest = hashlib.sha256(encoding.preamble(table, salt))
-                digest.update(body)
-                when = due_of[number] or None
-                parts.append(Part(table.name, count, int(payload.private), when, digest.hexdigest(), salt))
-        return parts
+        spelt = encoding.spellings(self.session, table, columns)
+
+        def hashed() -> list[Part]:
+            parts = []
+            for rows in _whole_parts(order, part[order]):
+                block = {name: _taken(column, rows) for name, column in columns.items()}
+                for _, number, count, body in encoding.bodies(table, block, spelt):
+                    salt = secrets.token_hex(16)
+                    digest = hashlib.sha256(encoding.preamble(table, salt))
+                    digest.update(body)
+                    parts.append(
+                        Part(table.name, count, int(payload.private), due_of[number] or None, digest.hexdigest(), salt)
+                    )
+            return parts
+
+        return _beside(hashed, lambda: self.session.insert(table, columns), worth_a_thread=size > BLOCK)
+
+
+def _beside(work: Callable[[], list[Part]], other: Callable[[], None], *, worth_a_thread: bool) -> list[Part]:
+    """Does both. Encoding and hashing need no interpreter lock, so they can run while the database inserts."""
+    if not worth_a_thread:
+        other()
+        return work()
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        done = pool.submit(work)
+        other()
+        return done.result()
 
 
 def _cut(due: Ints) -> tuple[Ints, Ints]:

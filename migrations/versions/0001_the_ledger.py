@@ -52,6 +52,13 @@ MUTABLE = {
         "series fixture listing entry made_at:big",
         "deadline:big state leak p1:big p2:big p3:big outcome? chance:big? brier:big? log_loss:big? rps:big?",
     ),
+    "tallies": (
+        "series slicing:text slice:text",
+        "n:big leaks:big impossible:big brier:big log_loss:big rps:big p1:big p2:big p3:big y1:big y2:big y3:big "
+        "coarse_rps:big coarse_squares:big",
+    ),
+    "pools": ("series pool", "n:big hits:big p:big"),
+    "bounds": ("series block", "least_chance:big most_chance:big first_kickoff:big last_kickoff:big"),
     "settings": ("name:text", "value:text"),
 }
 CHECKS = {
@@ -96,6 +103,8 @@ def upgrade() -> None:
     op.execute("CREATE INDEX listings_by_day ON listings (day)")
     op.execute("CREATE INDEX fixtures_corrected ON fixtures (corrected) WHERE corrected > 0")
     op.execute("CREATE INDEX placements_waiting ON placements (listing) WHERE waiting = 1")
+    op.execute("CREATE INDEX placements_moved ON placements (listing) WHERE moved = 1")
+    op.execute("CREATE INDEX standings_unscored ON standings (series, state, leak, deadline) WHERE state <> 5")
     if op.get_context().dialect.name == "sqlite":
         guard_on_sqlite()
         create_views("strftime('%Y-%m-%dT%H:%M:%SZ', {}, 'unixepoch')")

@@ -5,7 +5,6 @@ from scipy.stats import ttest_rel
 from sklearn import metrics
 
 from ledger import LedgerError, stats
-from ledger.evaluation import calibration
 from tests.evaluation.simulated import Season
 from tests.fictional import LATER, forecast, log, result, series, settle
 
@@ -81,16 +80,6 @@ def test_comparisons_that_are_refused(filled, a, choices, hint):
 def test_both_databases_give_the_same_figures_twice(new_book, postgres_db):
     reports = [fill(new_book(db)).report(equal_count=True).to_dict() | {"ledger": None} for db in (None, postgres_db)]
     assert reports[0] == reports[1]
-
-
-@pytest.mark.parametrize("bins", [7, 10])
-def test_a_large_series_is_pooled_without_moving_a_forecast_between_bins(filled, monkeypatch, bins):
-    exact = series(filled, model="m@2", bins=bins)["calibration"]["home"]
-    monkeypatch.setattr(calibration, "EXACT_UP_TO", 10)
-    found = series(filled, model="m@2", bins=bins)
-    assert found["rounded"]
-    assert [each["n"] for each in found["calibration"]["home"]["bins"]] == [each["n"] for each in exact["bins"]]
-    assert found["calibration"]["home"]["ece"] == pytest.approx(exact["ece"])
 
 
 @pytest.mark.parametrize("scores", [[], [(1, 0)], [(1, 0)] * 3, [(1, 0), (0, 1), (0, 0)]])
