@@ -20,6 +20,7 @@ from ledger.ingest.receipts import Receipt
 from ledger.ingest.sources import FAILURES, Source
 from ledger.progress import Progress
 from ledger.readers.document import Download
+from ledger.readers.scores import NoMatchesError
 from ledger.records import Results
 from ledger.store import settings
 from ledger.store.book import Book
@@ -27,7 +28,6 @@ from ledger.store.database import Session
 from ledger.text import counted, printable
 
 _SEEN = "sync-seen"
-_NO_ROWS = "it has a header but no matches"
 _LONGEST_MESSAGE = 600
 
 
@@ -184,14 +184,14 @@ def _wanted(session: Session, name: str, feed: Feed) -> bool:
 
 
 def _read(book: Book, pages: Sequence[bytes], feed: Feed) -> Iterator[Results]:
-    """The pages that list any match. A sound header with no rows is how a file looks out of season."""
+    """The pages that list any match."""
     for number, page in enumerate(pages, 1):
         origin = f"page {number}" if len(pages) > 1 else "the file"
         try:
             file = reading.results(book, Download(origin, page), cast(HowToRead, feed.options))
-        except LedgerError as error:
-            if isinstance(error, InputError) and all(each.message.startswith(_NO_ROWS) for each in error.problems):
-                continue
+        except NoMatchesError:
+            continue
+        except LedgerError:
             raise
         except Exception as error:  # Whatever one server sends, the other sources must still be synced.
             raise InputError(origin, f"it cannot be read ({type(error).__name__}). Check the URL.") from None

@@ -18,6 +18,10 @@ _SCORE = re.compile(r"(\d{1,3})\s*[-–—:]\s*(\d{1,3})")
 _NO_SCORE = {*NOT_GIVEN, "v", "vs"}
 
 
+class NoMatchesError(InputError):
+    """A sound header with nothing under it, which is how a provider's file looks out of season."""
+
+
 def read_scores(fields: Fields, period: str = "") -> Coded[Score | None]:
     """The scores of a period such as `ht_`, from a column for each side or from one for both."""
     if f"{period}home_goals" not in fields:
@@ -37,7 +41,8 @@ def parse_score(text: str) -> Score | None:
 def require_rows(fields: Fields) -> None:
     """Stops at a fault in the columns, or at a header with nothing under it."""
     if not len(fields) and not fields.problems:
-        fields.refuse_file("it has a header but no matches. Give a row for each match, or download the file again.")
+        why = "it has a header but no matches. Give a row for each match, or download the file again."
+        raise NoMatchesError(fields.origin, why)
     fields.check_columns()
 
 
