@@ -25,7 +25,14 @@ _ODDS = re.compile(r"(decimal[\W_]*)?(odds?|prices?)", re.I)
 _CLOSING = dict.fromkeys(("true", "yes", "y", "1", "closing", "close"), True) | dict.fromkeys(
     ("false", "no", "n", "0", "preclosing", "opening", "open"), False
 )
-_BENCHMARKS = {"pinnaclesports": "pinnacle", "betfairexchange": "betfair", "avg": "average", "marketaverage": "average"}
+_BENCHMARKS = {name: name for name in ("pinnacle", "betfair", "average", "bet365")} | {
+    "pinnaclesports": "pinnacle",
+    "betfairexchange": "betfair",
+    "avg": "average",
+    "marketaverage": "average",
+}
+_LEAST_BOOK = 0.5
+"""The least that a market's implied chances can add up to. Percentages and American odds fall far below it."""
 
 
 def prices_in(
@@ -88,6 +95,10 @@ def _prices(fields: Fields, quotes: layouts.Quotes, context: list[Coded[Any]]) -
     for row in quotes.rows[~sound & ~np.isinf(quotes.values).any(axis=1)].tolist():
         outcomes = ", ".join(quotes.market.outcomes)
         fields.refuse_row(row, f"{name} needs decimal odds above 1 for each of {outcomes}. Give them all, or none.")
+    books = (1 / quotes.values[sound]).sum(axis=1)
+    for row, book in zip(quotes.rows[sound][books < _LEAST_BOOK].tolist(), books[books < _LEAST_BOOK], strict=True):
+        why = f"as decimal odds, the chances of {name} add up to only {book:.0%}."
+        fields.refuse_row(row, f"{why} Convert percentages or American odds to decimal odds.")
     rows, thousandths = quotes.rows[sound], np.rint(quotes.values[sound] * 1000).astype(np.int64).tolist()
     columns = (column.take(rows).rows() for column in context)
     for row, odds, listing, bookmaker, closing, time in zip(rows.tolist(), thousandths, *columns, strict=True):
