@@ -1,5 +1,6 @@
 """Printing. Data goes to standard output and messages to standard error; neither can drive a terminal."""
 
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
@@ -14,8 +15,24 @@ class Printable(Protocol):
 def _echo(message: object, *, err: bool) -> None:
     from ledger.text import printable
 
-    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
-    click.echo(printable(str(message)).encode(encoding, "backslashreplace").decode(encoding), err=err)
+    stream, shown = sys.stderr if err else sys.stdout, printable(str(message))
+    if stream.isatty():
+        shown = folded(shown, shutil.get_terminal_size().columns)
+    encoding = stream.encoding or "utf-8"
+    click.echo(shown.encode(encoding, "backslashreplace").decode(encoding), err=err)
+
+
+def folded(message: str, width: int) -> str:
+    """Long lines broken between words. A command or a checkpoint stays whole, so that it can be copied."""
+    from textwrap import fill
+
+    def fold(line: str) -> str:
+        if len(line) <= width or "forecast-ledger " in line:
+            return line
+        hanging = " " * (len(line) - len(line.lstrip()) + 4)
+        return fill(line, width, subsequent_indent=hanging, break_long_words=False, break_on_hyphens=False)
+
+    return "\n".join(map(fold, message.split("\n")))
 
 
 def say(message: object) -> None:
@@ -68,10 +85,14 @@ def csv_rows(rows: Iterable[Sequence[object]]) -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Columns that fold to fit a terminal, and keep their full width in a pipe."""
+    """Columns that fold to fit a terminal, and keep their full width in a pipe. A list folds between its items."""
     from ledger.text import printable
 
-    cells = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
+    parts = [
+        [[printable(str(part)) for part in (cell if isinstance(cell, list) else [cell])] for cell in row]
+        for row in (header, *rows)
+    ]
+    cells = [list(map(" ".join, row)) for row in parts]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     if not sys.stdout.isatty():
         _echo("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells), err=False)
@@ -80,6 +101,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.table import Column, Table
 
     drawn = Table(*(Column(name, overflow="fold") for name in header), box=None, pad_edge=False)
-    for row in cells[1:]:
-        drawn.add_row(*row)
-    Console(markup=False, emoji=False, highlight=False).print(drawn)
+    console = Console(markup=False, emoji=False, highlight=False)
+    between = " " if sum(widths) + 2 * (len(widths) - 1) <= console.width else "\n"
+    for row in parts[1:]:
+        drawn.add_row(*map(between.join, row))
+    console.print(drawn)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ledger.cli import output
-from ledger.cli.root import Place, ca_option, example, json_option, main, with_ledger
+from ledger.cli.root import PATH, Place, ca_option, example, json_option, main, with_ledger
 
 if TYPE_CHECKING:
     from ledger.api import Ledger
@@ -41,7 +41,9 @@ def stamp(book: "Ledger", tsa: str | None, remember: bool, forget: bool, as_json
 
 @main.command(epilog=example("verify", "verify site --checkpoint posted.txt"))
 @click.argument("folder", metavar="[DIR]", type=click.Path(file_okay=False), required=False)
-@click.option("--checkpoint", "checkpoints", metavar="FILE", multiple=True, help="Lines that were posted earlier.")
+@click.option(
+    "--checkpoint", "checkpoints", metavar="FILE", type=PATH, multiple=True, help="Lines that were posted earlier."
+)
 @ca_option
 @json_option
 @click.pass_obj

@@ -1,5 +1,6 @@
 """Commands that show what the ledger holds."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -53,10 +54,10 @@ def list_forecasts(book: "Ledger", form: str, as_json: bool, **filters: Any) -> 
 def _cells(forecast: "Forecast") -> tuple[object, ...]:
     return (
         forecast.entry,
-        f"{forecast.kickoff:%Y-%m-%d %H:%M}" if forecast.timed else forecast.day,
-        f"{forecast.home} v {forecast.away}",
-        f"{forecast.model}@{forecast.version} {forecast.market} {forecast.track}",
-        forecast.in_brief(),
+        [f"{forecast.kickoff:%Y-%m-%d}", f"{forecast.kickoff:%H:%M}"] if forecast.timed else forecast.day,
+        [f"{forecast.home} v", forecast.away],
+        [f"{forecast.model}@{forecast.version}", forecast.market, forecast.track],
+        re.split("(?<=%) ", forecast.in_brief()),
         forecast.state,
     )
 

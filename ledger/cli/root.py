@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
+PATH = click.Path(readable=False)
+"""Checks nothing, since `Ledger` does, but lets a shell complete file names."""
+
 _CA_HELP = "A root certificate to trust for timestamps, beside the packaged ones and LEDGER_CA."
 
 
@@ -48,13 +51,14 @@ class _Group(click.Group):
 @click.option(
     "--db",
     metavar="PATH|URL",
+    type=PATH,
     envvar="LEDGER_DB",
     default="ledger.db",
     help="A SQLite file or a postgresql:// URL. By default LEDGER_DB, else ledger.db.",
 )
 @click.option("--now", metavar="TIME", help="The time in a simulated ledger, such as 2025-08-15T09:00:00Z.")
 @click.option("--confirm-date", metavar="DATE", help="Today's date, to write after a year without an entry.")
-@click.option("--ca", metavar="FILE", multiple=True, help=_CA_HELP)
+@click.option("--ca", metavar="FILE", type=PATH, multiple=True, help=_CA_HELP)
 @click.version_option(package_name="forecast-ledger")
 @click.pass_context
 def main(context: click.Context, db: str, now: str | None, confirm_date: str | None, ca: tuple[str, ...]) -> None:
@@ -104,6 +108,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 ca_option = click.option(
     "--ca",
     metavar="FILE",
+    type=PATH,
     multiple=True,
     expose_value=False,
     callback=lambda context, _, paths: context.obj and context.obj.ca.extend(paths),

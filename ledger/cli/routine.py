@@ -52,10 +52,16 @@ def upcoming(book: "Ledger", form: str, as_json: bool, **choices: Any) -> None:
         output.json_array(dict(zip(frame, row, strict=True)) for row in rows)
     elif form == "csv":
         output.csv_rows([list(frame), *rows])
+    elif rows:
+        output.table(("kickoff (UTC)", "competition", "match"), (_cells(*row) for row in rows))
     else:
-        output.table(list(frame.columns), rows)
+        output.say("No source lists a match in that time. Raise --days, or record a schedule with `sync` or `results`.")
     if book.simulated:
         output.say("This ledger is simulated.")
+
+
+def _cells(kickoff: str, competition: str, season: str, home: str, away: str, neutral: bool) -> tuple[str, ...]:
+    return kickoff[:16].replace("T", " "), competition, f"{home} v {away}{' (neutral)' * neutral}"
 
 
 @main.command(epilog=example("explain Ash Birch 2025-08-16"))

@@ -9,6 +9,7 @@ from ledger.settlement.suggestions import Unsettled
 from ledger.text import counted
 
 _UNSETTLED_SHOWN = 10
+_IGNORED_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Receipt:
             if reading.notes:
                 lines.append(f"  Read {reading.origin}: {'; '.join(reading.notes)}")
             if reading.ignored:
-                lines.append(f"  Ignored columns: {', '.join(reading.ignored)}")
+                lines.append(f"  Ignored columns: {self._named(reading.ignored)}")
         lines += [f"  {note}" for note in self.notes]
         if self.unsettled:
             lines.append(f"Still without a result: forecasts of {counted(len(self.unsettled), 'match', 'matches')}")
@@ -54,6 +55,12 @@ class Receipt:
         if len(self.unsettled) > _UNSETTLED_SHOWN:
             lines.append("  ... and more; --json has them all.")
         return "\n".join(lines)
+
+    def _named(self, ignored: tuple[str, ...]) -> str:
+        """A provider's file can have a hundred."""
+        if self.dry_run or (more := len(ignored) - _IGNORED_SHOWN) <= 0:
+            return ", ".join(ignored)
+        return f"{', '.join(ignored[:_IGNORED_SHOWN])} and {more:,} more; --json names them all"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))

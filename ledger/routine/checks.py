@@ -130,7 +130,8 @@ def _overdue(context: Context, matches: Sequence[_Unscored], likely: dict[Listin
 
 def _some(listings: Sequence[Listing]) -> str:
     named = "; ".join(f"{each.home} v {each.away}, {each.when}" for each in listings[:_NAMED])
-    return f"{counted(len(listings), 'match', 'matches')}: {named}{'; ...' * (len(listings) > _NAMED)}"
+    more = f"; and {len(listings) - _NAMED:,} more" if len(listings) > _NAMED else ""
+    return f"{counted(len(listings), 'match', 'matches')}: {named}{more}"
 
 
 def _unforecast(soon: Sequence[Coming], waiting: Sequence[_Unscored]) -> Iterator[Item]:
