@@ -57,7 +57,7 @@ def _of_site(folder: Path, export: Export, session: Session, ca: Paths, checked:
         return checked.failed(faults)
     doubts = ["the drawings: their bytes differ between library versions, so they are not compared"]
     if actual.private or actual.upcoming or actual.prices:
-        doubts.append(f"what is withheld. {actual.withholding}")
+        doubts.append(f"what is withheld: {actual.withheld}")
     if others:
         doubts.append(
             f"files that are no part of the site: {', '.join(others[:_NAMED])}{', ...' * (len(others) > _NAMED)}"

@@ -73,9 +73,9 @@ class Pages:
             links.insert(1, (f"{month} ({len(table.rows):,})", f"{month}.html"))
         self._page(f"{topic}/index.html", "table.html", title=topic.capitalize(), lead=lead, links=links, table=None)
 
-    def report(self, report: Report, *, plots: bool) -> None:
+    def report(self, report: Report, notice: str, *, plots: bool) -> None:
         self.write("report.json", report.to_json())
-        self.write("index.html", pages.html(report.figures, plots=plots, nav=_NAV))
+        self.write("index.html", pages.html(report.figures, plots=plots, nav=_NAV, notice=notice))
 
     def forecasts(self, inquiry: Inquiry, withholding: str) -> None:
         self._csv("forecasts.csv", forecasts.csv_rows(forecasts.listed(inquiry)))

@@ -24,6 +24,7 @@ from ledger.text import counted
 from ledger.witnesses import Checkpoint, Paths, Stamp
 
 ABOUT = "site.json"
+_NO_PRICES = "The ledger has prices that this site withholds, so no figure here is measured against the market."
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,19 @@ class Site:
         )
 
     @property
-    def withholding(self) -> str:
+    def withheld(self) -> str:
         counts = {
             counted(self.private, "private forecast"): self.private,
             f"{counted(self.upcoming, 'forecast')} of days not yet played": self.upcoming,
             counted(self.prices, "price set"): self.prices,
         }
-        held = ", ".join(words for words, count in counts.items() if count)
-        return f"Withheld, with only their hashes shown: {held}." if held else "No forecast is withheld."
+        return ", ".join(words for words, count in counts.items() if count)
+
+    @property
+    def withholding(self) -> str:
+        return (
+            f"Withheld, with only their hashes shown: {self.withheld}." if self.withheld else "No forecast is withheld."
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -94,7 +100,7 @@ def build(session: Session, export: Export, site: Site, stamps: list[Stamp], fol
     writer = pages.Pages(folder, report.figures.ledger)
     writer.write(ABOUT, json.dumps(site.to_dict(), indent=2) + "\n")
     writer.write("checkpoint.txt", f"{site.checkpoint}\n")
-    writer.report(report, plots=plots)
+    writer.report(report, _NO_PRICES if site.prices else "", plots=plots)
     writer.forecasts(inquiry, site.withholding)
     writer.results(session)
     writer.check(site, stamps)

@@ -22,13 +22,16 @@ BLANK = "data:,"
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&$~#!]|(?<=:)/(?=/)|(?<=www)\.|^[-+](?= )|(?<=^\d)[.)](?= )")
 
 
-def html(figures: Figures, *, plots: bool = True, nav: Sequence[tuple[str, str]] = ()) -> str:
-    """One file, with `nav` as links (label, href) above it. Without `plots`, it differs only as `blanked` does."""
+def html(figures: Figures, *, plots: bool = True, nav: Sequence[tuple[str, str]] = (), notice: str = "") -> str:
+    """One file, under the links (label, href) in `nav` and a `notice`.
+
+    Without `plots`, it differs only as `blanked` does.
+    """
 
     def source(chart: charts.Chart) -> str:
         return _data_uri(chart, figures.ledger.simulated) if plots else BLANK
 
-    return render("report.html", ledger=figures.ledger, nav=nav, source=source, **_contents(figures))
+    return render("report.html", ledger=figures.ledger, nav=nav, notice=notice, source=source, **_contents(figures))
 
 
 def blanked(page: str) -> str:

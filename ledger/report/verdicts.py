@@ -84,7 +84,7 @@ def _base_rate(series: SeriesFigures) -> Answer:
 
 def _market(series: SeriesFigures) -> Answer:
     if series.vs_market is None or not series.vs_market.n:
-        return Answer("No prices", "The ledger has no usable closing prices for these matches.")
+        return Answer("No prices", "This report has no usable closing prices for these matches.")
     return _compared(series.vs_market, series.metric, "the closing prices")
 
 

@@ -109,3 +109,9 @@ def test_the_commands(run):
     for place in (["verify", "site"], ["verify", "backup"], ["--db", "copy.db", "verify"]):
         assert "posted checkpoints" in run(*place, "--checkpoint", "posted.txt").stdout
     assert "manifest.json" in run("verify", ".", status=1).stderr
+
+
+def test_the_front_page_says_when_prices_are_withheld(filled, site):
+    assert "prices that this site withholds" in (site / "index.html").read_text(encoding="utf-8")
+    filled.publish(site, prices=True)
+    assert "prices that this site withholds" not in (site / "index.html").read_text(encoding="utf-8")

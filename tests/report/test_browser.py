@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from ledger.report import Report, pages
+from tests.fictional import log, settle
 
 QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
 FITS = "document.documentElement.scrollWidth <= document.documentElement.clientWidth"
@@ -51,6 +52,16 @@ def test_twenty_versions_fit_a_phone_and_paper(visit, crowded):
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 688, "height": 1000})
     assert page.evaluate(FITS)
+
+
+@pytest.mark.parametrize("name", ["check.html", "forecasts/2025-08.html"])
+def test_a_site_on_a_phone(visit, new_book, tmp_path, name):
+    log(book := new_book())
+    settle(book)
+    book.publish(tmp_path / "site")
+    page = visit((tmp_path / "site" / name).read_text(encoding="utf-8"))
+    assert page.evaluate(FITS)
+    assert page.evaluate("[...document.querySelectorAll('.listing td')].every(each => each.offsetHeight < 40)")
 
 
 def test_a_notebooks_frame_keeps_its_styles_and_links_to_itself(visit, small):

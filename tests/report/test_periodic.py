@@ -50,3 +50,8 @@ def test_refusals(new_book, tmp_path):
         book.report(period="2025-13")
     with pytest.raises(LedgerError, match="Leave out --since"):
         book.report(period="month", since="2025-01-01")
+
+
+def test_a_period_that_is_not_over_says_so(new_book):
+    book, warning = fill(new_book()), "The record stops on 2025-10-06, before this period’s end."
+    assert [warning in book.report(period=each).to_markdown() for each in ("2025-08", "2025-10")] == [False, True]
