@@ -64,6 +64,109 @@ def figures(forecasts, results, *, slices: bool = True) -> dict:
     return found
 
 
+def from_parquet(folder) -> dict:
+    import pandas as pd
+
+    return figures(*(pd.read_parquet(folder / f"{table}.parquet") for table in ("forecasts", "results")))
+
+
+def with_duckdb(folder) -> dict:
+    """What `figures` gives, in SQL over the Parquet files."""
+    import duckdb
+
+    with duckdb.connect() as connection:
+        connection.execute(_SCORED.format(folder=folder))
+        found = {name: connection.execute(query).df() for name, query in _QUERIES.items()}
+    return found | {"scores": found["scores"].set_index("model")}
+
+
+_SCORED = """
+CREATE TEMP TABLE s AS
+WITH j AS (
+    SELECT model, competition, kickoff[:7] AS month, r.file_row_number AS fixture,
+           p_home + p_draw + p_away AS total, p_home / total AS h, p_draw / total AS d, p_away / total AS a,
+           (home_goals > away_goals)::int AS yh, (home_goals = away_goals)::int AS yd, 1 - yh - yd AS ya
+    FROM '{folder}/forecasts.parquet' JOIN read_parquet('{folder}/results.parquet', file_row_number = true) r
+    USING (competition, kickoff, home, away)
+)
+SELECT *, (h - yh)^2 + (d - yd)^2 + (a - ya)^2 AS brier, -ln(h * yh + d * yd + a * ya) AS log_loss,
+       ((h - yh)^2 + (a - ya)^2) / 2 AS rps
+FROM j
+"""
+_MEANS = "avg(brier) AS brier, avg(log_loss) AS log_loss, avg(rps) AS rps"
+_QUERIES = {
+    "scores": f"SELECT model, {_MEANS} FROM s GROUP BY ALL ORDER BY model",
+    "leagues": f"SELECT model, competition, {_MEANS} FROM s GROUP BY ALL",
+    "months": f"SELECT model, month, {_MEANS} FROM s GROUP BY ALL",
+    **{p: f"SELECT model, least(floor({p} * 10), 9), count(*), avg({p}), avg(y{p}) FROM s GROUP BY ALL" for p in "hda"},
+    "comparison": "SELECT avg(x.rps - y.rps), stddev(x.rps - y.rps) / sqrt(count(*)) FROM s x JOIN s y USING (fixture) "
+    "WHERE x.model = 'model0' AND y.model = 'model1'",
+}
+
+
+def orm(db: str):
+    """A function that adds one forecast through SQLAlchemy's ORM, and commits."""
+    import sqlalchemy as sa
+    from sqlalchemy import orm
+
+    class Base(orm.DeclarativeBase):
+        pass
+
+    class Forecast(Base):
+        __tablename__ = "forecasts"
+        model, home, away, kickoff = (orm.mapped_column(sa.Text, primary_key=True) for _ in range(4))
+        p_home, p_draw, p_away = (orm.mapped_column(sa.Float) for _ in range(3))
+
+    url = db.replace("postgresql:", "postgresql+psycopg:") if "://" in db else f"sqlite:///{db}"
+    Base.metadata.create_all(engine := sa.create_engine(url))
+
+    def add(row: dict) -> None:
+        with orm.Session(engine) as session:
+            session.add(Forecast(model="m", **row))
+            session.commit()
+
+    return add
+
+
+def mlflow(folder):
+    """A function that logs one forecast as a step of one MLflow run."""
+    from itertools import count
+
+    from mlflow import MlflowClient
+    from mlflow.entities import Metric, RunTag
+
+    client, steps = MlflowClient(f"sqlite:///{folder}/mlflow.db"), count()
+    run = client.create_run(client.create_experiment("m", str(folder))).info.run_id
+
+    def add(row: dict) -> None:
+        step = next(steps)
+        match = RunTag(f"match{step}", f"{row['home']} v {row['away']}, {row['kickoff']}")
+        client.log_batch(run, [Metric(name, row[name], step, step) for name in OUTCOMES], tags=[match])
+
+    return add
+
+
+def recalibrated(frame, method: str):
+    """The plain scikit-learn loop: each week, fit each outcome on all the weeks before, and rescale."""
+    import numpy as np
+    from scipy.special import logit
+    from sklearn.isotonic import IsotonicRegression
+    from sklearn.linear_model import LogisticRegression
+
+    p, outcome, week = frame[OUTCOMES].to_numpy(), frame["outcome"].to_numpy(), frame["week"].to_numpy()
+    x, found = logit(p), np.full(p.shape, np.nan)
+    for now in np.unique(week):
+        past, coming = week < now, week == now
+        for k in range(3) if past.sum() >= 200 else ():
+            if method == "platt":
+                fitted = LogisticRegression(C=1e9).fit(x[past, k : k + 1], outcome[past] == k)
+                found[coming, k] = fitted.predict_proba(x[coming, k : k + 1])[:, 1]
+            else:
+                fitted = IsotonicRegression(y_min=0.001, y_max=0.999, out_of_bounds="clip")
+                found[coming, k] = fitted.fit(p[past, k], outcome[past] == k).predict(p[coming, k])
+    return found / found.sum(axis=1, keepdims=True)
+
+
 if __name__ == "__main__":
     if sys.argv[1] == "load":
         load(*sys.argv[2:])

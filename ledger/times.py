@@ -1,6 +1,7 @@
 """Instants are whole seconds since 1970 in UTC, and days are counted from 1970-01-01."""
 
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from ledger.errors import LedgerError
@@ -19,6 +20,7 @@ def zone(name: str | None) -> tzinfo:
         raise LedgerError(f"{name!r} is not a time zone. Use a name such as Europe/London or UTC.") from None
 
 
+@lru_cache(maxsize=4096)
 def to_datetime(instant: int) -> datetime:
     return _EPOCH + timedelta(seconds=instant)
 
@@ -36,6 +38,7 @@ def iso(instant: int) -> str:
     return to_datetime(instant).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+@lru_cache(maxsize=4096)
 def to_date(day: int) -> date:
     return _EPOCH.date() + timedelta(days=day)
 

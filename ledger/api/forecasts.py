@@ -46,17 +46,19 @@ class Forecasting(Opened):
                 "say what the model was fed: give --inputs PATH, --inputs-hash HEX, a snapshot in every row, "
                 "or --no-inputs.",
             )
-        if recalibrate is not None:
-            from ledger.backtesting import recalibrating
-
-            wanted = Model.parse(as_) if as_ else None
-            write = partial(recalibrating.log, batch=batch, method=recalibrate, wanted=wanted)
-            receipt = self._write(partial(write, private=private, snapshot=snapshot), dry_run)
-        elif as_ is not None:
+        if recalibrate is None and as_ is not None:
             raise LedgerError("--as names a recalibrated version. Give --recalibrate too.")
-        else:
-            receipt = self._record(batch, Track.PROSPECTIVE, private, snapshot, dry_run)
-        return receipt if dry_run else replace(receipt, notes=receipt.notes + stamping.after_logging(self._book))
+        with self._book.writing(dry_run=dry_run) as writer:
+            if recalibrate is None:
+                receipt = forecasts.record(writer, batch, Track.PROSPECTIVE, private=private, snapshot=snapshot)
+            else:
+                from ledger.backtesting import recalibrating
+
+                wanted = Model.parse(as_) if as_ else None
+                receipt = recalibrating.log(writer, batch, recalibrate, wanted, private=private, snapshot=snapshot)
+            wants_a_stamp = not dry_run and stamping.chosen(writer.session)
+        notes = stamping.after_logging(self._book) if wants_a_stamp else ()
+        return self._marked(replace(receipt, notes=receipt.notes + notes), dry_run)
 
     def backtest(
         self,

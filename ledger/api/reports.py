@@ -35,8 +35,8 @@ class Reporting(Opened):
     ) -> "Report":
         """How good and how well calibrated each series is. `at` gives it as it stood after that entry.
 
-        `period` (month, season or YYYY-MM) adds that period's figures. Such a report goes by the latest entry's
-        clock, so that `at` gives it again exactly.
+        `period` (month, last-month, season, YYYY-MM) adds that period's figures. Such a report goes by the
+        latest entry's clock, so that `at` gives it again exactly.
         """
         from ledger.evaluation import choices, evaluate
         from ledger.report import Report

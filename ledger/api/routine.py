@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from ledger import times
 from ledger.api.base import Opened
 from ledger.evaluation.selection import Filters
-from ledger.settlement.coming import coming
+from ledger.ingest import sources
+from ledger.settlement.coming import coming, spellings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,21 +35,25 @@ class Tending(Opened):
             status.acknowledge(session, found, ids, undo=undo)
             session.commit()
 
-    def upcoming(self, *, days: float = 7, competition: str | Sequence[str] | None = None) -> "pd.DataFrame":
+    def upcoming(
+        self, *, days: float = 7, competition: str | Sequence[str] | None = None, names: str | None = None
+    ) -> "pd.DataFrame":
         """The sources' fixtures in the next days, with the columns that `log` and `walk_forward` use.
 
-        Where a source has given no time yet, `kickoff` is a date.
+        Teams are spelt as in your forecasts, or as by the source `names`. Where a source has given no time
+        yet, `kickoff` is a date.
         """
         import pandas as pd
 
         with self._inquiry(Filters(competition=competition)) as inquiry:
-            names, chosen = inquiry.context.names, inquiry.selection.competitions
-            found = coming(inquiry.context, inquiry.now, inquiry.now + int(days * times.DAY))
+            context, chosen = inquiry.context, inquiry.selection.competitions
+            team = spellings(context, inquiry.now, sources.authorised(context.session, names) if names else "")
+            found = coming(context, inquiry.now, inquiry.now + int(days * times.DAY))
             rows = [
                 (
                     times.to_datetime(each.kickoff) if each.timed else times.to_date(each.day),
-                    *(names.competitions.title(each.competition), each.season),
-                    *(names.teams.title(each.home), names.teams.title(each.away), bool(each.neutral)),
+                    *(context.names.competitions.title(each.competition), each.season),
+                    *(team(each.home), team(each.away), bool(each.neutral)),
                 )
                 for each, _ in found
             ]

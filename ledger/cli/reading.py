@@ -69,7 +69,7 @@ def _cells(forecast: "Forecast") -> tuple[object, ...]:
 @filter_options
 @click.option("--format", "form", type=click.Choice(["html", "md", "json"]), help="By default html, or as --out ends.")
 @click.option("--out", type=click.Path(), help="The file to write, or a folder of dated ones. By default in reports/.")
-@click.option("--period", metavar="month|season|YYYY-MM", help="A dated report: the whole record, then this period.")
+@click.option("--period", metavar="PERIOD", help="A dated report, on month, last-month, season or YYYY-MM.")
 @click.option("--bins", type=int, help="Bins of the reliability table. By default 10, or 5 under 100 forecasts.")
 @click.option("--equal-count", is_flag=True, help="Bins of equal count, not equal width.")
 @click.option("--by", type=click.Choice(["competition", "season", "month", "lead"]), help="Calibrate each such slice.")

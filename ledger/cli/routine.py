@@ -41,6 +41,7 @@ def status(
 @main.command(epilog=example("upcoming --days 3 --format csv > fixtures.csv"))
 @click.option("--days", type=click.FloatRange(0, 1000), default=7, help="How far ahead. By default 7.")
 @click.option("--competition", metavar="NAME", multiple=True, help="Only this competition.")
+@click.option("--names", metavar="SOURCE", help="Spell teams as this source does, not as your forecasts do.")
 @click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
 @json_option
 @with_ledger

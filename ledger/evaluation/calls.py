@@ -1,5 +1,7 @@
 """Single forecasts that a report names."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import sqlalchemy as sa
 
@@ -9,7 +11,9 @@ from ledger.evaluation.figures import Call
 from ledger.evaluation.inquiry import Inquiry, scored
 from ledger.evaluation.selection import Series
 from ledger.markets import ONE
+from ledger.settlement.measures import POOL
 from ledger.settlement.rollups import FIXTURES_IN_A_BLOCK
+from ledger.stats import Levels
 from ledger.store import schema
 from ledger.store.expressions import among, in_byte_order
 
@@ -20,19 +24,30 @@ _MOST_BLOCKS = 50
 _s, _x = schema.standings.c, schema.fixtures.c
 
 
-def extremes(inquiry: Inquiry, series: Series, bounds: dict[str, Ints] | None, *, worst: bool) -> tuple[Call, ...]:
-    """The forecasts that gave least, or most, to what happened."""
-    order, which = _s.chance if worst else _s.chance.desc(), scored(series)
+def extremes(
+    inquiry: Inquiry, series: Series, levels: Sequence[Levels], bounds: dict[str, Ints] | None, *, worst: bool
+) -> tuple[Call, ...]:
+    """The forecasts that gave least, or most, to what happened. `levels` and `bounds` narrow the search."""
+    sign, which = 1 if worst else -1, scored(series)
+    if levels:
+        cut = _cut(levels, sign)
+        which &= _s.chance <= cut if worst else _s.chance >= -cut
     if bounds is not None:
-        extreme = bounds["least_chance"] if worst else -bounds["most_chance"]
+        extreme = sign * bounds["least_chance" if worst else "most_chance"]
         blocks = bounds["block"][extreme <= np.sort(extreme)[:SHOWN][-1]]
-        if len(blocks) <= min(_MOST_BLOCKS, len(extreme) / 2):
+        if len(blocks) <= min(_MOST_BLOCKS, len(extreme) / 4):
             ids = (blocks[:, None] * FIXTURES_IN_A_BLOCK + np.arange(FIXTURES_IN_A_BLOCK)).ravel()
             which &= among(_s.fixture, "likely", ids.tolist())
-    # Finding the cut first spares the join and the sort for all the rest.
-    few = inquiry.selection.narrow(sa.select(_s.chance).where(which), _s.fixture).order_by(order).limit(SHOWN)
-    which &= _s.chance.in_(few.correlate(None))
-    return calls(inquiry, series, "its worst misses" if worst else "its best calls", which, order, SHOWN)
+    purpose, order = ("its worst misses", _s.chance) if worst else ("its best calls", _s.chance.desc())
+    return calls(inquiry, series, purpose, which, order, SHOWN)
+
+
+def _cut(levels: Sequence[Levels], sign: int) -> int:
+    """A value that `sign` times the chance given does not pass in any of the most extreme forecasts."""
+    given = [each.p[each.hits > 0] for each in levels]
+    if len(levels) == 1:
+        given.append(1 - levels[0].p[levels[0].hits < levels[0].n])
+    return int(np.sort(sign * np.concatenate(given))[:SHOWN].max(initial=-1) * ONE) + POOL + 1
 
 
 def calls(

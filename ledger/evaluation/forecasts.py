@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _v, _f, _l, _s = schema.forecast_states.c, schema.forecasts.c, schema.listings.c, schema.series.c
+_STATES = list(map(str, State))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +59,7 @@ class Forecast:
         """As JSON has it, with times in ISO 8601."""
         values = {name: getattr(self, name) for name in self.__slots__}
         for name in ("day", "kickoff", "recorded_at", "made_at", "deadline"):
-            values[name] = values[name].isoformat().replace("+00:00", "Z")
+            values[name] = _written(values[name])
         return values
 
     def in_brief(self) -> str:
@@ -71,6 +73,11 @@ class Forecast:
             return None
         rows = groupby(self.probabilities.items(), lambda cell: cell[0].partition("-")[0])
         return [[p for _, p in row] for _, row in rows]
+
+
+@lru_cache(maxsize=256)
+def _written(moment: date) -> str:
+    return moment.isoformat().replace("+00:00", "Z")
 
 
 def csv_rows(forecasts: Iterable[Forecast]) -> Iterator[list[object]]:
@@ -93,16 +100,16 @@ def listed(inquiry: Inquiry, state: str | None = None) -> Iterator[Forecast]:
 
 def of_row(series: Series, row: Sequence[Any]) -> Forecast:
     """From a row of `statement`."""
-    _, entry, competition, home, away, day, kickoff, latest, *rest = row
-    *moments, snapshot, code, turned, home_goals, away_goals, p1, p2, p3, grid = rest
+    _, entry, competition, home, away, day, kickoff, latest = row[:8]
+    snapshot, code, turned, home_goals, away_goals, p1, p2, p3, grid = row[11:]
     score = (away_goals, home_goals) if turned else (home_goals, away_goals)
     _, model, market, track, private = series
-    recorded_at, made_at, deadline = map(times.to_datetime, moments)
+    recorded_at, made_at, deadline = map(times.to_datetime, row[8:11])
     return Forecast(
         *(entry, model.name, model.version, market.name, track.value, private, competition, home, away),
         *(times.to_date(day), times.to_datetime(kickoff), kickoff == latest, recorded_at, made_at, deadline),
         snapshot,
-        str(State(code)),
+        _STATES[code],
         None if home_goals is None else "{}-{}".format(*score),
         grids.labelled(grid) if grid else dict(zip(market.outcomes, (p1 / ONE, p2 / ONE, p3 / ONE), strict=False)),
     )

@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from datetime import date
+from datetime import date, timedelta
 
 import sqlalchemy as sa
 
@@ -21,8 +21,11 @@ def span(inquiry: Inquiry, period: str) -> tuple[str, date, date]:
     """Its name, and its first and last days. `month` and `season` are those of the latest scored match."""
     if named := re.fullmatch(r"([12]\d{3})-(0[1-9]|1[0-2])", period):
         return _month(int(named[1]), int(named[2]))
+    if period == "last-month":
+        ended = times.to_date(inquiry.now // times.DAY).replace(day=1) - timedelta(days=1)
+        return _month(ended.year, ended.month)
     if period not in ("month", "season"):
-        raise LedgerError("--period takes month, season, or a month such as 2025-08.")
+        raise LedgerError("--period takes month, last-month, season, or a month such as 2025-08.")
     latest, competition, season = _latest(inquiry)
     if period == "month":
         return _month(latest.year, latest.month)

@@ -1,7 +1,8 @@
 """Comparisons: of a series with its base rate, and of two series on the fixtures that both forecast."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache, partial
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -65,9 +66,9 @@ def paired(inquiry: Inquiry, metric: Metric, a: Sample, b: Sample) -> tuple[Diff
     return Differences(np.concatenate(d), np.concatenate(v), rho[0]), a.day
 
 
-def between(inquiry: Inquiry, choices: Choices, a: Series, b: Series) -> Versus:
+def between(inquiry: Inquiry, choices: Choices, a: Series, b: Series, samples: Callable[[Series], Sample]) -> Versus:
     metric = choices.metric_of(a.market)
-    differences, days = paired(inquiry, metric, sample(inquiry, a), sample(inquiry, b))
+    differences, days = paired(inquiry, metric, samples(a), samples(b))
     return Versus(
         **vars(stats.compare(differences, watched=a.track is not Track.BACKTEST)),
         a=str(a.model),
@@ -96,7 +97,7 @@ def compare(inquiry: Inquiry, choices: Choices, a: Model, b: Model) -> Versus:
         )
     )
     for pair in pairs:
-        if (found := between(inquiry, choices, *pair)).n:
+        if (found := between(inquiry, choices, *pair, partial(sample, inquiry))).n:
             break
     return found
 
@@ -113,7 +114,8 @@ def with_predecessors(
         natural = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), series.model.version)
         return known[series.model].first_entry, natural
 
+    samples = lru_cache(3)(partial(sample, inquiry))
     settled = [each for each in inquiry.selection.series if each.id in tallies and tallies[each.id].sums.n]
     for _, versions in groupby(sorted(settled, key=lineage), lineage):
         for older, newer in pairwise(sorted(versions, key=age)):
-            yield between(inquiry, choices, newer, older)
+            yield between(inquiry, choices, newer, older, samples)

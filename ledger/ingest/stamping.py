@@ -57,11 +57,8 @@ def stamp(book: Book, tsa: str | None, *, remember: bool = False) -> Receipt:
 
 
 def after_logging(book: Book) -> tuple[str, ...]:
-    """Stamps if an authority is chosen, and gives notes for the receipt. The forecasts are safe already."""
+    """Stamps by the chosen authority, and gives notes for the receipt. The forecasts are safe already."""
     try:
-        with book.database.session() as session:
-            if chosen(session) is None:
-                return ()
         receipt = stamp(book, None)
     except LedgerError as error:
         return (f"Recorded, but NOT stamped: {error} Run `forecast-ledger stamp` before kickoff.",)

@@ -51,26 +51,29 @@ def scores(subject: Subject) -> Table:
 
 def comparisons(subject: Subject) -> Table:
     rows = [
-        (f"{TRACKS[series.track]} − {other}", *_comparison(comparison))
+        (f"{TRACKS[series.track]} − {other}", *_comparison(comparison, series.track))
         for series in subject.scored
         for other, comparison in (("base rate", series.vs_baseline), ("market", series.vs_market))
         if comparison and comparison.n
     ]
     if subject.gap and subject.gap.replay and subject.gap.replay.n:
-        rows.append(("backtest − live, same matches", *_comparison(subject.gap.replay)))
+        rows.append(("backtest − live, same matches", *_comparison(subject.gap.replay, "backtest")))
     caption = f"Differences in {METRICS[subject.lead.metric]}: negative is better."
     return Table(caption, ("Comparison", *_COMPARISON), rows, 2)
 
 
 def versions(compared: Sequence[Versus]) -> Table:
-    rows = [(f"{v.a} − {v.b}", v.market, TRACKS[v.track], METRICS[v.metric], *_comparison(v)) for v in compared]
+    rows = [
+        (f"{v.a} − {v.b}", v.market, TRACKS[v.track], METRICS[v.metric], *_comparison(v, v.track)) for v in compared
+    ]
     head = ("Comparison", "Market", "Track", "Score", *_COMPARISON)
     return Table("On the matches that both forecast: negative is better for the first.", head, rows, 5)
 
 
-def _comparison(each: Comparison) -> Row:
-    intervals = span(each.low, each.high), span(each.sequential_low, each.sequential_high)
-    return each.verdict, f"{each.n:,}", signed(each.difference), *intervals
+def _comparison(each: Comparison, track: str) -> Row:
+    """A backtest is looked at once."""
+    always = MISSING if track == "backtest" else span(each.sequential_low, each.sequential_high)
+    return each.verdict, f"{each.n:,}", signed(each.difference), span(each.low, each.high), always
 
 
 def _outcomes(subject: Subject) -> Iterator[tuple[Row, Calibration]]:

@@ -1,6 +1,6 @@
 """The matches that sources' schedules still have to come."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -15,6 +15,8 @@ from ledger.times import DAY
 
 _l = schema.listings.c
 _TEAMS = sa.select(_l.home, _l.away).where(_l.day.between(sa.bindparam("first"), sa.bindparam("last")), _l.source != "")
+_SPELT = sa.select(_l.source, _l.id, _l.home, _l.away).where(_l.day >= sa.bindparam("first"), _l.source != RULING)
+_REMEMBERED_DAYS = 400
 
 
 class Coming(NamedTuple):
@@ -60,3 +62,12 @@ def scheduled(pairing: Pairing, now: int) -> Iterator[tuple[Meeting, Row]]:
 def _replaces(new: Row, old: Row) -> bool:
     same = all(getattr(new, name) == getattr(old, name) for name in ("source", "home", "competition"))
     return same and new.listing.season == old.listing.season and min(new.entries) > max(old.entries)
+
+
+def spellings(context: Context, now: int, source: str = "") -> Callable[[str], str]:
+    """Spells a team as that source last did, or with none, as the forecasts did; failing that, as any source did."""
+    key, known = context.names.teams.key, {}
+    rows = context.session.rows(_SPELT, first=now // DAY - _REMEMBERED_DAYS)
+    for _, _, *teams in sorted(rows, key=lambda row: (row[0] == source, row[0], row[1])):
+        known.update({key(team): team for team in teams})
+    return lambda name: known.get(key(name), name)

@@ -122,14 +122,16 @@ def _current(f: Table, in_time: Flags) -> tuple[Ints, Flags]:
     """The rows in order of series and fixture, and which is the one that counts in each.
 
     That is the last made in time, except that one tied to its fixture with hindsight yields to those
-    tied before it. Forecasts made together are ordered by value, so that ids decide nothing.
+    tied before it. Forecasts made together are ordered by value, so that ids decide no score.
     """
     group = f["series"] << 32 | f["fixture"]
     order = np.argsort(group, kind="stable")
     first = starts(group[order])
     if not first.all():
         hindsight = np.where(f["hindsight"] > f["entry"], f["hindsight"], 0)
-        order = np.lexsort((f["chance"], f["p2"], f["p1"], -f["entry"], -f["made_at"], hindsight, ~in_time, group))
+        order = np.lexsort(
+            (f["listing"], f["chance"], f["p2"], f["p1"], -f["entry"], -f["made_at"], hindsight, ~in_time, group)
+        )
     current = np.zeros(len(order), bool)
     current[order[first]] = True
     return order, current

@@ -2,16 +2,25 @@
 
 from typing import NamedTuple
 
+import sqlalchemy as sa
+
 from ledger import times
 from ledger.errors import LedgerError
-from ledger.identity.meetings import Meeting, Row, distance
+from ledger.identity.meetings import NEAR_DAYS, Meeting, Row, distance
 from ledger.records import Listing
 from ledger.settlement.coming import scheduled
 from ledger.settlement.context import Context
 from ledger.settlement.placing import Pairing
 from ledger.settlement.plan import plan
+from ledger.settlement.suggestions import likenesses
+from ledger.store import schema, shared
 
 _SUGGESTED = 3
+_AROUND = (
+    sa.select(*shared.fields(schema.listings)[1:])
+    .join(schema.fixtures, schema.fixtures.c.id == schema.listings.c.id)
+    .where(schema.listings.c.day.between(sa.bindparam("first"), sa.bindparam("last")))
+)
 
 
 class Found(NamedTuple):
@@ -36,13 +45,19 @@ def candidates(context: Context, home: str, away: str, day: int, competition: st
         if (fit := distance(asked, Meeting([row], row.day), names)) is not None:
             fits.append(((*fit[:3], not row.source, row.listing), Found(pairing, meeting, row, meeting.turns(asked))))
     if not fits:
-        nearest = sorted({row.listing for row in pairing.rows}, key=lambda each: (abs(each.day - day), each))
-        hint = "; ".join(map(str, nearest[:_SUGGESTED]))
+        nearest = sorted((each.lead.listing for each in pairing.verdicts), key=lambda each: (abs(each.day - day), each))
+        hint = "; ".join(map(str, (nearest or _alike(context, listing))[:_SUGGESTED]))
         raise LedgerError(
             f"The ledger has no {home} v {away} within three days of {times.to_date(day)}. "
             + (f"It has {hint}." if hint else "See the names that it has with `forecast-ledger list`.")
         )
     return [found for _, found in sorted(fits, key=lambda pair: pair[0])]
+
+
+def _alike(context: Context, asked: Listing) -> list[Listing]:
+    """The matches around that day whose names are most like those asked for."""
+    rows = context.session.rows(_AROUND, first=asked.day - NEAR_DAYS, last=asked.day + NEAR_DAYS)
+    return [match for _, match in likenesses(asked, list(map(Listing._make, rows)), context.names)]
 
 
 def find(context: Context, home: str, away: str, day: int, competition: str = "", *, sourced: bool = False) -> Found:

@@ -109,10 +109,14 @@ def _on_another_day(listing: Listing, meetings: Sequence[Listing], names: Names)
 
 
 def _under_other_names(listing: Listing, nearby: Sequence[Listing], names: Names) -> Unsettled | None:
-    ranked = sorted(_likenesses(listing, nearby, names), key=lambda pair: (-pair[0], pair[1]))
-    if not ranked:
+    if not (ranked := likenesses(listing, nearby, names)):
         return None
     return Unsettled(str(listing), str(ranked[0][1]), alias_commands(listing, ranked[0][1], names))
+
+
+def likenesses(listing: Listing, nearby: Sequence[Listing], names: Names) -> list[tuple[float, Listing]]:
+    """The matches that it may be under other names, likeliest first."""
+    return sorted(_likenesses(listing, nearby, names), key=lambda pair: (-pair[0], pair[1]))
 
 
 def _likenesses(listing: Listing, nearby: Sequence[Listing], names: Names) -> Iterator[tuple[float, Listing]]:

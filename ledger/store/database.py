@@ -2,6 +2,7 @@
 
 import gc
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
@@ -24,6 +25,7 @@ BLOCK = 100_000
 """How many rows are held in memory at once on bulk paths."""
 
 _FETCHED = 2_000
+_WORTH_A_SURVEY = 10_000
 
 
 class Session:
@@ -32,6 +34,7 @@ class Session:
     def __init__(self, connection: sa.Connection, dialect: Dialect) -> None:
         self.connection = connection
         self.dialect = dialect
+        self._inserted: Counter[sa.Table] = Counter()
         self.interned: dict[sa.Table, dict[int, tuple[Any, ...]]] = {}
         """By table and id, the shared values that were last looked up for writing. They never change."""
 
@@ -80,7 +83,8 @@ class Session:
             yield names, chain([tuple(first)] if first else [], chain.from_iterable(rest))
 
     def insert(self, table: sa.Table, columns: Columns) -> None:
-        if tabular.length(columns):
+        if size := tabular.length(columns):
+            self._inserted[table] += size
             self.dialect.insert(self.connection, table, tabular.in_blocks(columns, BLOCK))
 
     def insert_rows(self, table: sa.Table, rows: Sequence[Sequence[Any]]) -> None:
@@ -91,6 +95,8 @@ class Session:
         return self.dialect.clock(self.connection)
 
     def commit(self) -> None:
+        if self._inserted.total() >= _WORTH_A_SURVEY:
+            self.dialect.survey(self.connection, self._inserted)
         self.connection.commit()
 
 

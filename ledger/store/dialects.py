@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -19,6 +19,8 @@ _BUSY_SECONDS = 600
 _ROWS_PER_INSERT = 100
 _LONG_INSERT = 20_000
 _WRITE_LOCK = 0x6C6564676572  # "ledger"
+# One statement looks up one key or a million, in a table that its own transaction may have filled. So no plan is kept.
+_PLANNING = "SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off; SET LOCAL work_mem = '64MB'"
 _POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://")
 _WELL_FORMED = re.compile(r"(?:[^@/?]*@)?(?P<place>(?:(?:\[[^]@]*]|[^@/?:,]*)(?::\d*)?,?)(?:/[^@?]*)?)(?:\?[^@]*)?")
 
@@ -33,6 +35,7 @@ class Dialect(Protocol):
     def begin(self, connection: sa.Connection, *, write: bool) -> None: ...
     def clock(self, connection: sa.Connection) -> int: ...
     def insert(self, connection: sa.Connection, table: sa.Table, blocks: Sequence[Columns]) -> None: ...
+    def survey(self, connection: sa.Connection, tables: Iterable[sa.Table]) -> None: ...
     def explain(self, error: BaseException, *, connected: bool) -> str: ...
 
 
@@ -95,6 +98,9 @@ class SQLite:
         for (definition,) in triggers:
             driver.execute(definition)
 
+    def survey(self, connection: sa.Connection, tables: Iterable[sa.Table]) -> None:
+        """SQLite plans these queries well without statistics."""
+
     def explain(self, error: BaseException, *, connected: bool) -> str:
         remedy = {
             "SQLITE_NOTADB": "It is not a ledger: name another file with --db, or create one with `init`.",
@@ -142,11 +148,10 @@ class Postgres:
     def begin(self, connection: sa.Connection, *, write: bool) -> None:
         # A writer must see what the writer before it committed, so its snapshot starts after the lock.
         connection.exec_driver_sql(
-            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; "
-            f"SET LOCAL synchronous_commit = on; SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on; "
+            f"{_PLANNING}; SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
             if write
-            else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off; "
-            "SET LOCAL work_mem = '64MB'"
+            else f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; {_PLANNING}"
         )
 
     def clock(self, connection: sa.Connection) -> int:
@@ -162,6 +167,11 @@ class Postgres:
             for block in blocks:
                 lines = tabular.joined([tabular.as_text(column) for column in block.values()])
                 copy.write(memoryview(tabular.as_bytes(lines)))
+
+    def survey(self, connection: sa.Connection, tables: Iterable[sa.Table]) -> None:
+        """The server would get round to it, but the next report may come first. Only a table's owner can."""
+        names = ", ".join(table.name for table in tables)
+        connection.exec_driver_sql(f"SET LOCAL default_statistics_target = 20; ANALYZE (SKIP_LOCKED) {names}")
 
     def explain(self, error: BaseException, *, connected: bool) -> str:
         state = getattr(error, "sqlstate", None) or "08"

@@ -77,7 +77,7 @@ def _field(values: Column, spelt: tuple[Ints, pa.Array] | None) -> pa.Array:
     if spelt is None:
         return tabular.as_text(values)
     ids, text = spelt
-    return text if len(values) == 1 else text.take(to_arrow(np.searchsorted(ids, tabular.as_ints(values))))
+    return text if len(values) == len(ids) == 1 else text.take(to_arrow(np.searchsorted(ids, tabular.as_ints(values))))
 
 
 def decode(session: Session, table: sa.Table, text: bytes) -> tuple[str, dict[str, Column]]:

@@ -10,10 +10,19 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
 
-class _Numbers(sa.TypeDecorator[Iterable[int]]):
-    """Whole numbers bound as one text value: a JSON array, or a Postgres array."""
+class _Untyped(sa.types.UserDefinedType[str]):
+    """Text that SQLAlchemy puts no cast on, so that Postgres reads it as a constant of the type that it needs."""
 
-    impl = sa.Text
+    cache_ok = True
+
+    def literal_processor(self, dialect: sa.Dialect) -> Any:
+        return lambda text: f"'{text}'"
+
+
+class _Numbers(sa.TypeDecorator[Iterable[int]]):
+    """Whole numbers bound as one value: a JSON array, or a Postgres array."""
+
+    impl = _Untyped
     cache_ok = True
 
     def process_bind_param(self, value: Iterable[int] | None, dialect: sa.Dialect) -> str:
@@ -30,7 +39,8 @@ def _among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
     column, numbers = (compiler.process(clause, **options) for clause in element.clauses)
     if compiler.dialect.name == "sqlite":
         return f"{column} IN (SELECT value FROM json_each({numbers}))"
-    return f"{column} IN (SELECT unnest(CAST({numbers} AS bigint[])))"
+    # Not a join with unnest(): on a table with no statistics yet, that can be planned as a loop over both.
+    return f"{column} = ANY({numbers})"
 
 
 def among(column: sa.ColumnElement[Any], parameter: str, numbers: Iterable[int] = ()) -> sa.ColumnElement[bool]:

@@ -62,7 +62,7 @@ def test_at_gives_the_figures_as_they_stood(book):
 
 
 def test_the_sql_that_is_shown_runs(filled, db):
-    queries = filled.report(competition="100%'s").sql().split(";\n")[:-1]
-    assert len(queries) > 3
-    assert execute(db, queries[0])
-    assert all(execute(db, query) is not None for query in queries)
+    for filters in ({}, {"competition": "100%'s"}):
+        answers = [execute(db, query) for query in filled.report(**filters).sql().split(";\n")[:-1]]
+        assert None not in answers
+        assert sum(map(bool, answers)) > 3

@@ -26,6 +26,10 @@ def test_the_whole_record_comes_first(book, period, name, brier):
     assert text.index("Brier score 0.6800") < text.index("One period has few matches") < text.index("## Evidence")
 
 
+def test_last_month_goes_by_the_calendar(new_book):
+    assert fill(new_book()).report(period="last-month").figures.period.name == "2025-09"
+
+
 def test_reports_are_kept_indexed_and_reproduced(new_book, run):
     book = fill(new_book("ledger.db"))
     run("--now", "2025-11-01T00:00:00Z", "report", "--period", "month")

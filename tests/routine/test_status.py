@@ -102,3 +102,18 @@ def test_upcoming_follows_the_latest_schedule_and_can_be_logged(book, db, run):
     assert (
         json.loads(run("--db", db, "upcoming", "--days", 90, "--json").stdout)[-1]["kickoff"] == "2025-10-01T19:00:00Z"
     )
+
+
+def test_upcoming_keeps_to_one_way_of_spelling(new_book):
+    book = new_book()
+    book.results([result(UNPLAYED)], source="official")
+    book.results([result(UNPLAYED, home="Ash FC", away="Birch FC")], source="second")
+    book.alias("Ash FC", "Ash")
+    book.alias("Birch", "Birch FC")
+
+    def spelt(**choices):
+        return book.upcoming(**choices)[["home", "away"]].to_numpy().tolist()
+
+    assert (spelt(names="official"), spelt(names="second")) == ([["Ash", "Birch"]], [["Ash FC", "Birch FC"]])
+    log(book, forecast(home="ASH", away="BIRCH"))
+    assert spelt() == [["ASH", "BIRCH"]]

@@ -3,6 +3,7 @@ import math
 
 import pytest
 
+from ledger import LedgerError
 from tests.fictional import forecast, grid, log, result, settle
 
 ASKED = ("Ash", "Birch", "2025-08-16")
@@ -44,3 +45,12 @@ def test_the_arithmetic_gives_the_stored_scores(new_book, score, sides):
             sums = each["working"][name].partition(" = ")[2].replace("^", "**").removesuffix(" from the other cells")
             worked = -math.log(float(sums[4:])) if name == "log_loss" else eval(sums)
             assert worked == pytest.approx(stored, abs=1e-3)
+
+
+@pytest.mark.parametrize("asked", [("Ash", "Birch", "2025-09-16"), ("Ash Town", "Birch", "2025-08-16")])
+def test_a_near_miss_is_told_the_match_once(new_book, asked):
+    book = new_book()
+    log(book, forecast(kickoff="2025-08-16"))
+    settle(book)
+    with pytest.raises(LedgerError, match=r"It has Ash v Birch, 2025-08-16T14:00:00Z\.$"):
+        book.explain(*asked)
