@@ -33,7 +33,6 @@ from tests.authority import Authority
 
 DOCS = manual.ROOT / "docs"
 PAGES = ["README.md", *sorted(path.relative_to(manual.ROOT).as_posix() for path in DOCS.rglob("*.md"))]
-NOT_YET_WRITTEN = ["schema.md", "architecture.md", "speed.md"]
 RESULTS = [
     Receipt,
     Synced,
@@ -169,7 +168,7 @@ def test_every_command_shown_is_well_formed(page):
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", manual.text(page)):
         target = (manual.ROOT / page).parent / name if name else manual.ROOT / page
-        assert target.exists() or target.name in NOT_YET_WRITTEN, name
+        assert target.exists(), name
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", manual.text(target))
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]

@@ -157,7 +157,7 @@ def _append(
     order = order[np.argsort(rows["listing"][order] << 32 | rows["series"][order], kind="stable")]
     columns = {name: column[order] for name, column in rows.items()}
     firsts = order[starts(columns["listing"])]
-    teams = dict.fromkeys(batch.listings[n][1:3] for n in batch.listing[firsts].tolist())
+    teams = [batch.listings[n][1:3] for n in batch.listing[firsts].tolist()]
     due, repeats = _due(writer, batch), _repeats(context, batch, rows, new, teams)
     entry = writer.append(
         KINDS[facts["track"]],
@@ -165,10 +165,7 @@ def _append(
         Payload(schema.forecasts, columns, facts["private"], due[batch.listing[order]]),
         Payload(schema.repeats, {"listing": rows["listing"][repeats]}, facts["private"], due[batch.listing[repeats]]),
     )
-    listings, series = (
-        set(rows["listing"][firsts].tolist()),
-        set(np.flatnonzero(np.bincount(columns["series"])).tolist()),
-    )
+    listings, series = rows["listing"][firsts].tolist(), np.flatnonzero(np.bincount(columns["series"])).tolist()
     settle(context, Touched(teams, listings, series, columns | {"entry": np.full(len(order), entry, np.int64)}))
     return entry
 

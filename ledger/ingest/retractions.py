@@ -44,9 +44,8 @@ def record(writer: Writer, target: int, reason: str) -> Receipt:
 def _withdraw_forecasts(context: Context, entry: int, target: int) -> Receipt:
     session = context.session
     held = session.numbers(sa.select(_f.listing, _f.series).where(_f.entry == target))
-    listings, series = set(held["listing"].tolist()), set(held["series"].tolist())
-    teams = {value[2:4] for value in shared.by_id(session, schema.listings, listings).values()}
-    settle(context, Touched(teams, listings, series))
+    listings = shared.by_id(session, schema.listings, set(held["listing"].tolist()))
+    settle(context, Touched([value[2:4] for value in listings.values()], listings, set(held["series"].tolist())))
     withdrawn = session.value(sa.select(sa.func.count()).where(_s.entry == target, _s.state == State.RETRACTED.value))
     kept = len(held["listing"]) - withdrawn
     note = f"Past the deadline, so only noted and still scored: {counted(kept, 'forecast')}."

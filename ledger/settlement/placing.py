@@ -26,6 +26,7 @@ class Placement(NamedTuple):
     A listing has one for `EVERY_ENTRY`, or one for each entry where its batches make a difference. A
     stamp must precede `witness_by`. `hindsight` is the alias or link, made by hand after the deadline,
     that the placement rests on, or 0. `waiting` marks the forecasts of a match not yet decided.
+    Unless `by_batch`, no further batch of the same listings can change a pairing's placements.
     """
 
     listing: int
@@ -37,6 +38,7 @@ class Placement(NamedTuple):
     moved: int
     hindsight: int
     waiting: int
+    by_batch: int
 
 
 class Pairing:
@@ -56,6 +58,7 @@ class Pairing:
         self.rows, self.words, self.context, self.names = rows, words, context, context.names
         self.verdicts: dict[Meeting, Verdict] = {}
         self.placements: list[Placement] = []
+        self._by_batch = 0
         self.sourced = self._gather_sources([row for row in rows if row.entries]) if words or context.rulings else []
         quoted = [row for row in rows if row.source and not row.entries]
         self._place_forecasts([row for row in rows if not row.source], batches)
@@ -107,6 +110,7 @@ class Pairing:
         nearest = {row: self._nearest(row) for row in rows} if self.sourced else dict.fromkeys(rows)
         choices: dict[Row, dict[int, Meeting | None]] = {row: {EVERY_ENTRY: nearest[row]} for row in rows}
         if _crowded(rows) or (self.sourced and any(self._moves(row, nearest[row]) for row in rows)):
+            self._by_batch = 1
             choices |= self._choose_by_batch(rows, nearest, batches(rows))
         unlinked = gather([row for row, chosen in choices.items() if None in chosen.values()], self.names)
         own = {row: meeting for meeting in unlinked for row in meeting.rows}
@@ -198,7 +202,7 @@ class Pairing:
             hindsight = self._hindsight(row, meeting, deadline, by_link=meeting is not automatic)
         waiting = 1 if forecast and not verdict.decided else 0
         self.placements.append(
-            Placement(row.id, entry, lead.id, deadline, witness_by, turns, moved, hindsight, waiting)
+            Placement(row.id, entry, lead.id, deadline, witness_by, turns, moved, hindsight, waiting, self._by_batch)
         )
 
     def _hindsight(self, row: Row, meeting: Meeting, deadline: int, *, by_link: bool) -> int:

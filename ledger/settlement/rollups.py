@@ -47,6 +47,7 @@ _FILL_BOUNDS = sa.insert(bounds).from_select(list(bounds.c), BOUNDS)
 _DROP_BOUNDS = sa.delete(bounds).where(among(bounds.c.series, "ids"), among(bounds.c.block, "blocks"))
 _FORECASTS = sa.select(_s.outcome, _s.p1, _s.p2, _s.p3).where(_SCORED, _s.series == sa.bindparam("series"))
 _SOME_POOLS = (pools.c.series == sa.bindparam("id")) & among(pools.c.pool, "keys")
+_STORED_POOLS, _DROP_POOLS = sa.select(pools).where(_SOME_POOLS), sa.delete(pools).where(_SOME_POOLS)
 
 
 def _large(session: Session) -> set[int]:
@@ -59,7 +60,7 @@ class Change:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.tallies: dict[tuple[int, str, str], Ints] = defaultdict(lambda: np.zeros(len(MEASURES), np.int64))
-        self.pools: dict[int, Ints] = defaultdict(lambda: np.zeros((3 * POOLS, 3), np.int64))
+        self.pools: dict[int, Ints] = defaultdict(lambda: np.zeros((3, 3 * POOLS), np.int64))
         self.blocks: set[int] = set()
 
     @cached_property
@@ -94,13 +95,13 @@ class Change:
     def _pool(self, series: int, s: Table, sign: int) -> None:
         for k, p in enumerate((s["p1"], s["p2"], s["p3"])):
             pool = k * POOLS + p // POOL
-            for column, values in zip(self.pools[series].T, (np.ones_like(p), s["outcome"] == k, p), strict=True):
+            for column, values in zip(self.pools[series], (np.ones_like(p), s["outcome"] == k, p), strict=True):
                 np.add.at(column, pool, sign * values)
 
     def pool_rows(self, series: int) -> Ints:
         """Those that it changes, as rows of `pools`."""
-        keys = np.flatnonzero(self.pools[series].any(axis=1))
-        return np.column_stack([np.full(len(keys), series), keys, self.pools[series][keys]])
+        keys = np.flatnonzero(self.pools[series].any(axis=0))
+        return np.column_stack([np.full(len(keys), series), keys, self.pools[series][:, keys].T])
 
     def write(self) -> None:
         """Once the standings themselves are written."""
@@ -132,9 +133,9 @@ class Change:
 
     def _write_pools(self, session: Session, series: int) -> None:
         keys = self.pool_rows(series)[:, 1].tolist()
-        stored = session.numbers(sa.select(pools).where(_SOME_POOLS), id=series, keys=keys)
-        self.pools[series][stored["pool"]] += np.column_stack([stored[name] for name in ("n", "hits", "p")])
-        session.run(sa.delete(pools).where(_SOME_POOLS), id=series, keys=keys)
+        stored = session.numbers(_STORED_POOLS, id=series, keys=keys)
+        self.pools[series][:, stored["pool"]] += [stored[name] for name in ("n", "hits", "p")]
+        session.run(_DROP_POOLS, id=series, keys=keys)
         session.insert(pools, dict(zip(pools.c.keys(), self.pool_rows(series).T, strict=True)))
         del self.pools[series]
 

@@ -1,7 +1,7 @@
 """Keeps the derived tables equal to what the record implies."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 
 import sqlalchemy as sa
@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from ledger.settlement import judging
 from ledger.settlement.context import Context
 from ledger.settlement.placing import Placement
-from ledger.settlement.plan import Fixture, Plan, every_pair, plan
+from ledger.settlement.plan import Fixture, Pair, Plan, every_pair, fingerprints, plan
 from ledger.settlement.rollups import Change
 from ledger.store import schema, shared
 from ledger.store.database import Session, in_bulk, or_missing
@@ -22,6 +22,7 @@ _THESE = among(standings.c.series, "series") & among(standings.c.fixture, "ids")
 STORED_FIXTURES = sa.select(fixtures).where(among(fixtures.c.id, "ids"))
 STORED_PLACEMENTS = sa.select(placements).where(among(placements.c.listing, "ids"))
 STORED_STANDINGS = sa.select(*(or_missing(c) if c.nullable else c for c in standings.c)).where(_THESE)
+_SETTLED = sa.select(sa.func.count()).where(among(placements.c.listing, "ids"), placements.c.by_batch == 0)
 _DROP_FIXTURES = sa.delete(fixtures).where(among(fixtures.c.id, "ids"))
 _DROP_PLACEMENTS = sa.delete(placements).where(among(placements.c.listing, "ids"))
 _DROP_STANDINGS = sa.delete(standings).where(_THESE)
@@ -32,8 +33,9 @@ class Touched:
     """What a write has changed: the teams of its listings, and the forecasts that it added or retracted."""
 
     teams: Collection[tuple[str, str]]
-    listings: set[int] = field(default_factory=set)
-    series: set[int] = field(default_factory=set)
+    listings: Collection[int] = ()
+    """Those forecasts' listings, one for each of `teams`."""
+    series: Collection[int] = ()
     added: judging.Table | None = None
     """The rows of `forecasts` in the latest entry, in order of listing, which spares reading them back."""
 
@@ -41,10 +43,13 @@ class Touched:
 def settle(context: Context, touched: Touched) -> None:
     """Brings the touched pairings up to date."""
     # The order of a file is roughly that of its rows' ids, so keeping it keeps each group's rows together.
-    pairs = iter(dict.fromkeys(context.names.pair(*each) for each in dict.fromkeys(touched.teams)))
-    change = Change(context.session)
+    pair_of = {teams: context.names.pair(*teams) for teams in dict.fromkeys(touched.teams)}
+    listings: dict[Pair, list[int]] = {pair: [] for pair in pair_of.values()}
+    for teams, listing in zip(touched.teams, touched.listings, strict=False):
+        listings[pair_of[teams]].append(listing)
+    pairs, change = iter(listings), Change(context.session)
     while group := list(islice(pairs, _PAIRS_AT_ONCE)):
-        _apply(context, plan(context, group), touched, change)
+        _apply(context, group, {listing for pair in group for listing in listings[pair]}, touched, change)
     change.write()
 
 
@@ -61,21 +66,39 @@ def rebuild(context: Context) -> None:
     change.write()
 
 
-def _apply(context: Context, wanted: Plan, touched: Touched, change: Change) -> None:
-    session = context.session
-    before, changed = _write_plan(session, wanted)
+def _apply(context: Context, pairs: list[Pair], listings: set[int], touched: Touched, change: Change) -> None:
+    session, changed = context.session, set[int]()
+    if wanted := _still_holds(context, pairs, listings):
+        before = wanted.fixtures
+    else:
+        before, changed = _write_plan(session, wanted := plan(context, pairs))
     if changed:
         _drop_standings(session, range(1, shared.last_id(session, schema.series) + 1), changed, before, change)
         _write_standings(context, wanted, changed, change)
-    if revised := {each.fixture for each in wanted.placements if each.listing in touched.listings} - changed:
+    if revised := _fixtures_of(each for each in wanted.placements if each.listing in listings) - changed:
         _drop_standings(session, touched.series, revised, before, change)
         _write_standings(context, wanted, revised, change, touched)
+
+
+def _still_holds(context: Context, pairs: list[Pair], listings: set[int]) -> Plan | None:
+    """The stored plan, if all that has changed is forecasts of listings that are placed whatever their batch."""
+    session = context.session
+    if not listings or session.value(_SETTLED, ids=listings) < len(listings):
+        return None
+    ids = shared.ids_of(session, schema.listings, {key for pair in pairs for key in fingerprints(context.names, pair)})
+    return Plan(
+        [], _stored_fixtures(session, ids), list(map(Placement._make, session.rows(STORED_PLACEMENTS, ids=ids)))
+    )
+
+
+def _stored_fixtures(session: Session, ids: Collection[int]) -> dict[int, Fixture]:
+    return {row[0]: Fixture._make(row) for row in session.rows(STORED_FIXTURES, ids=ids)}
 
 
 def _write_plan(session: Session, wanted: Plan) -> tuple[dict[int, Fixture], set[int]]:
     """Stores what differs. Gives the fixtures as they were, and those whose earlier forecasts need judging again."""
     ids = wanted.listings
-    before = {row[0]: Fixture._make(row) for row in session.rows(STORED_FIXTURES, ids=ids)}
+    before = _stored_fixtures(session, ids)
     # Every listing is placed on a stored fixture, so without any of those there is no placement.
     placed = set(session.rows(STORED_PLACEMENTS, ids=ids)) if before else set()
     stale_fixtures = {id_ for id_, fixture in before.items() if wanted.fixtures.get(id_) != fixture}

@@ -157,7 +157,7 @@ placements = _table(
     _key("entry"),
     *_required(Integer, "fixture"),
     *_required(BigInteger, "deadline", "witness_by"),
-    *_required(Integer, "turned", "moved", "hindsight", "waiting"),
+    *_required(Integer, "turned", "moved", "hindsight", "waiting", "by_batch"),
     sa.Index("placements_waiting", "listing", **_where("waiting = 1")),
     sa.Index("placements_moved", "listing", **_where("moved = 1")),
 )

@@ -88,10 +88,15 @@ def stacks(session: Session, ids: Ints) -> Iterator[tuple[Ints, Ints]]:
             yield start + positions, stack
 
 
+def ids_of(session: Session, table: sa.Table, keys: Collection[int]) -> list[int]:
+    """The ids that have those fingerprints."""
+    return list(session.numbers(_ids(table), keys=keys)["id"].tolist())
+
+
 def by_fingerprint(session: Session, table: sa.Table, keys: Collection[int]) -> dict[int, Value]:
     """The values with those fingerprints, by id."""
     if len(session.interned.get(table, ())) > _WORTH_A_QUERY:
-        return by_id(session, table, session.numbers(_ids(table), keys=keys)["id"].tolist())
+        return by_id(session, table, ids_of(session, table, keys))
     return {row[0]: row[1:] for row in session.rows(_select(table, "fingerprint"), keys=keys)}
 
 

@@ -47,7 +47,7 @@ MUTABLE = {
         f"competition:text season:text home:text away:text kickoff:big day month corrected "
         f"verdict:text contested:text {GOALS}",
     ),
-    "placements": ("listing entry", "fixture deadline:big witness_by:big turned moved hindsight waiting"),
+    "placements": ("listing entry", "fixture deadline:big witness_by:big turned moved hindsight waiting by_batch"),
     "standings": (
         "series fixture listing entry made_at:big",
         "deadline:big state leak p1:big p2:big p3:big outcome? chance:big? brier:big? log_loss:big? rps:big?",

@@ -7,7 +7,8 @@ from random import Random
 import pytest
 
 from ledger import LedgerError
-from tests.fictional import forecast, log, result
+from ledger.settlement import update
+from tests.fictional import forecast, log, result, states
 
 START = datetime(2025, 8, 15, 9, tzinfo=UTC)
 
@@ -24,10 +25,14 @@ def listing(random, now, days):
     }
 
 
-def act(book, random, now):
+def act(book, random, now, seen):
     def forecasts(days, **more):
+        """Often of listings that the ledger already has."""
+        again = len(seen) > 3 and random.random() < 0.4
+        chosen = random.sample(seen[-9:], 2) if again else [listing(random, now, days) for _ in range(3)]
+        seen.extend(chosen)
         chances = [(0.5, 0.3, 0.2), (0.1, 0.2, 0.7)]
-        return [forecast(random.choice(chances), p_btts=0.4, **listing(random, now, days), **more) for _ in range(3)]
+        return [forecast(random.choice(chances), p_btts=0.4, **each, **more) for each in chosen]
 
     def outcome():
         status = random.choice(["finished"] * 6 + ["postponed", "abandoned", "awarded", "suspended"])
@@ -52,12 +57,12 @@ def act(book, random, now):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_random_histories(book, seed):
-    random, now = Random(seed), START
+    random, now, seen = Random(seed), START, []
     for step in range(60):
         now += timedelta(days=random.choice([0, 0, 1, 2]))
         book.set_clock(now)
         with suppress(LedgerError):
-            act(book, random, now)
+            act(book, random, now, seen)
         if step % 10 == 0:
             assert book.verify().faults == ()
     before = list(book.forecasts())
@@ -65,3 +70,12 @@ def test_random_histories(book, seed):
     assert book.verify().faults == ()
     book.rebuild()
     assert list(book.forecasts()) == before
+
+
+def test_more_forecasts_of_placed_listings_need_no_new_plan(book, monkeypatch):
+    log(book, forecast(), forecast((0.1, 0.2, 0.7), home="Elm"))
+    log(book, forecast(home="ASH"), model="n")
+    with monkeypatch.context() as patch:
+        patch.setattr(update, "plan", None)
+        log(book, forecast((0.1, 0.2, 0.7)), model="n", at="2025-08-15T10:00:00Z")
+    assert states(book) == {"pending": 3, "superseded": 1}

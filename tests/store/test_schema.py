@@ -12,7 +12,8 @@ from alembic.script import ScriptDirectory
 from ledger import DatabaseError, Ledger
 from ledger.store import migrate, schema
 from ledger.store.database import Database
-from tests.fictional import HOME_WIN, execute, log, settle
+from tests import manual
+from tests.fictional import HOME_WIN, execute, forecast, log, settle
 
 
 def test_the_migrations_make_the_tables_that_queries_expect(book, db):
@@ -51,3 +52,12 @@ def test_the_view_serves_users_own_queries(book, db):
     settle(book)
     query = "SELECT model, market, track, home, away, home_goals, p1, outcome, brier FROM scored_forecasts"
     assert execute(db, query) == [("m", "1x2", "prospective", "Ash", "Birch", 2, 0.5, 1, HOME_WIN)]
+
+
+def test_the_documented_recipes_run_and_every_table_is_described(book, db):
+    for model in ("a", "b"):
+        log(book, forecast((0.7, 0.2, 0.1)), model=model)
+    settle(book)
+    assert all(execute(db, recipe) for recipe in manual.blocks("docs/schema.md", "sql"))
+    names = [*schema.metadata.tables, *execute(db, "SELECT * FROM scored_forecasts")[0]._fields]
+    assert [name for name in names if f"`{name}`" not in manual.text("docs/schema.md")] == []
