@@ -1,11 +1,13 @@
 """The methods of `Ledger` for looking after it from week to week."""
 
+import math
 from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
 from ledger import times
 from ledger.api.base import Opened
+from ledger.errors import LedgerError
 from ledger.evaluation.selection import Filters
 from ledger.ingest import sources
 from ledger.settlement.coming import coming, spellings
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from ledger.routine.status import Status
     from ledger.routine.story import Story
 
+_MOST_HOURS = 10_000
+
 
 class Tending(Opened):
     def status(self, *, hours: float = 48) -> "Status":
@@ -23,7 +27,7 @@ class Tending(Opened):
         from ledger.routine import checks, status
 
         with self._inquiry({}) as inquiry:
-            items = checks.items(inquiry, int(hours * times.HOUR))
+            items = checks.items(inquiry, _seconds("hours", hours * times.HOUR))
             return status.Status.of(inquiry.context.session, items, self.simulated)
 
     def acknowledge(self, *ids: str, undo: bool = False) -> None:
@@ -31,6 +35,8 @@ class Tending(Opened):
         from ledger.routine import status
 
         found = self.status()
+        if not {"all", *(item.id for item in found.items)}.issuperset(ids):
+            found = self.status(hours=_MOST_HOURS)  # The id may come from a status that looked further ahead.
         with self._book.database.session(write=True) as session:
             status.acknowledge(session, found, ids, undo=undo)
             session.commit()
@@ -48,7 +54,7 @@ class Tending(Opened):
         with self._inquiry(Filters(competition=competition)) as inquiry:
             context, chosen = inquiry.context, inquiry.selection.competitions
             team = spellings(context, inquiry.now, sources.authorised(context.session, names) if names else "")
-            found = coming(context, inquiry.now, inquiry.now + int(days * times.DAY))
+            found = coming(context, inquiry.now, inquiry.now + _seconds("days", days * times.DAY))
             rows = [
                 (
                     times.to_datetime(each.kickoff) if each.timed else times.to_date(each.day),
@@ -74,3 +80,9 @@ class Tending(Opened):
 
         with self._inquiry(Filters(model=model)) as inquiry:
             return story(inquiry, home, away, times.to_day(day), competition or "", self.simulated)
+
+
+def _seconds(option: str, span: float) -> int:
+    if not math.isfinite(span):
+        raise LedgerError(f"--{option} takes a number, such as 3.")
+    return int(span)

@@ -74,6 +74,20 @@ def test_a_match_about_to_start_needs_a_forecast_under_a_name_that_joins(book):
     assert items(book, "unforecast") == items(book, "unlinked") == []
 
 
+def test_an_item_that_only_more_hours_show_can_be_acknowledged(new_book):
+    book = new_book()
+    book.results([result(UNPLAYED, "2025-08-23T14:00:00Z")], source="official")
+    (item,) = book.status(hours=240).items
+    book.acknowledge(item.id)
+    assert [each.acknowledged for each in book.status(hours=240).items] == [True]
+
+
+@pytest.mark.parametrize("words", [("status", "--hours"), ("upcoming", "--days")])
+def test_a_horizon_that_is_no_number_is_refused(new_book, run, words):
+    new_book("ledger.db")
+    assert "takes a number" in run(*words, "nan", status=1).stderr
+
+
 def test_a_drift_alarm_is_shown_but_does_not_fail(new_book):
     book, season = new_book(), Season("2025-09-01", 300)
     log(book, *season.forecasts(season.tempered(3)))
