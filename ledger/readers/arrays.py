@@ -1,7 +1,7 @@
 """Cells that hold a table of numbers, as one Arrow array of lists of lists."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -12,18 +12,21 @@ from ledger.columns import Floats, Ints, to_arrow, to_numpy
 
 KIND = pa.large_list(pa.large_list(pa.float64()))
 
+_SEQUENCES = (list, tuple, np.ndarray)
 _UNREADABLE, _ABSENT = np.empty((1, 0)), np.empty((0, 0))
 
 
 def is_array(cell: Any) -> bool:
     """Whether it is a list of lists, an array of two dimensions, or something with one as its `.grid`."""
-    if isinstance(cell, list | tuple | np.ndarray):
-        return bool(getattr(cell, "ndim", 1) and len(cell)) and isinstance(cell[0], list | tuple | np.ndarray)
+    if isinstance(cell, _SEQUENCES):
+        return bool(getattr(cell, "ndim", 1) and len(cell)) and isinstance(cell[0], _SEQUENCES)
     return hasattr(cell, "grid") or getattr(cell, "ndim", 0) == 2
 
 
-def has_arrays(cells: Iterable[Any]) -> bool:
-    return any(map(is_array, {type(cell): cell for cell in cells}.values()))
+def has_arrays(cells: Collection[Any]) -> bool:
+    """One cell speaks for all of its type, unless that is a sequence, which may or may not be a table."""
+    samples = {type(cell): cell for cell in cells}.values()
+    return any(map(is_array, cells if any(isinstance(cell, _SEQUENCES) for cell in samples) else samples))
 
 
 def of_cell(cell: Any) -> Floats:
@@ -59,6 +62,5 @@ def sizes(lists: pa.Array) -> Ints:
 def as_kind(cells: pa.Array) -> pa.Array | None:
     """An Arrow column as `KIND`, if it is lists of lists of numbers."""
     inner = getattr(getattr(cells.type, "value_type", None), "value_type", None)
-    return (
-        cells.cast(KIND) if inner is not None and (pa.types.is_floating(inner) or pa.types.is_integer(inner)) else None
-    )
+    numeric = inner is not None and (pa.types.is_floating(inner) or pa.types.is_integer(inner))
+    return cells.cast(KIND) if numeric else None

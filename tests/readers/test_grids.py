@@ -29,6 +29,7 @@ FORMS = {
     "percentages": lambda: rows(lambda cells: 100 * cells),
     "frame": lambda: pd.DataFrame(rows(np.array)),
     "frame of lists": lambda: pd.DataFrame(rows()).iloc[:, ::-1],
+    "frame with NA": lambda: pd.DataFrame([row if row["grid"] else row | {"grid": pd.NA} for row in rows()]),
     "csv": lambda: pd.DataFrame(rows()).to_csv(),
     "json": lambda: json.dumps(rows()),
     "json lines": lambda: lines(rows()),
@@ -52,6 +53,10 @@ def test_long_json_lines_are_read_in_pieces(read, monkeypatch):
     assert read.rows(lines(records) + "\n" * 300) == whole
     assert list(read.problems(lines([*records, forecast((1, 1, 1), home="Yew")]))) == [10]
     assert list(read.problems(lines(records) + "{oops\n")) == [10]
+
+
+def test_one_faulty_array_does_not_condemn_the_others(read):
+    assert list(read.problems(rows(np.array, given=[grid(), [0.5, 0.5]]))) == [2]
 
 
 def test_a_whole_line_is_conditional_on_no_push(read):

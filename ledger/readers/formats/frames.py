@@ -74,7 +74,7 @@ def _of_series(name: str, cells: Any) -> list[Column]:
     if cells.dtype == object and any(hasattr(cell, "isoformat") for cell in cells.dropna()[:1]):
         return [Column.of(name, cells)]
     if cells.dtype == object and arrays.has_arrays(cells):
-        return [Column(name, arrays.packed(cells))]
+        return [Column(name, arrays.packed(cells.where(cells.notna(), None)))]
     try:
         return list(_flat(name, pa.array(cells, from_pandas=True)))
     except (pa.ArrowException, OverflowError, TypeError):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -43,11 +44,12 @@ def parse(origin: str, text: bytes) -> Json:
 
 
 def read_json(origin: str, parsed: Json) -> Table:
+    """Rows go by the lines on which they open, where the objects at one depth can be told to be the rows."""
     records = _records(parsed.value)
     for depth in (1, 2, 3):
-        if len(lines := parsed.lines[parsed.depths == depth]) == len(records) and (
-            len(records) == 1 or lines[:1].tolist() != lines[-1:].tolist()
-        ):
+        lines = parsed.lines[parsed.depths == depth]
+        on_one_line = len(lines) > 1 and lines[0] == lines[-1]
+        if len(lines) == len(records) and not on_one_line:
             return _table(origin, records, lines, "JSON")
     return _table(origin, records, np.arange(1, len(records) + 1), "JSON, with rows counted from 1")
 
@@ -60,8 +62,8 @@ def read_lines(origin: str, pieces: Iterable[bytes]) -> Table:
             parsed = parse(origin, text)
             if records := parsed.value if isinstance(parsed.value, list) else [parsed.value]:
                 lines = parsed.lines[parsed.depths == 1]
-                parts.append(_table(origin, records, np.resize(lines, len(records)), "JSON"))
-                parts[-1].lines[:] += before
+                part = _table(origin, records, np.resize(lines, len(records)), "JSON")
+                parts.append(replace(part, lines=part.lines + before))
         except InputError as error:
             raise InputError(origin, [Problem(line and line + before, why) for line, why in error.problems]) from None
         before += text.count(b"\n")
@@ -101,7 +103,7 @@ def _values(text: str) -> Iterator[Any]:
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found := dict(pairs)) < len(pairs):
-        twice = next(key for (key, _), kept in zip(pairs, [*found, None], strict=False) if key != kept)
+        twice = Counter(key for key, _ in pairs).most_common(1)[0][0]
         raise ValueError(f"an object has the key {twice!r} twice")
     return found
 
@@ -137,6 +139,8 @@ def _transposed(value: Mapping[Any, Any]) -> Sequence[Any]:
 
 
 def _zipped(names: list[Any], rows: Iterable[Any]) -> list[Any]:
+    if twice := [name for name, count in Counter(map(str, names)).items() if count > 1]:
+        raise LedgerError(f"it has the column {twice[0]!r} twice. Remove or rename one.")
     try:
         return [dict(zip(names, row, strict=True)) for row in rows]
     except (TypeError, ValueError):

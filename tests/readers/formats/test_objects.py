@@ -44,12 +44,13 @@ def test_a_problem_is_at_the_line_where_its_object_opens(read):
         ('{"a": 1}\n{"a": }', 2, "not valid JSON"),
         ('// picks\n[{"a": 1}]', 1, "not valid JSON"),
         ('{"p_btts": 0.1, "p_btts": 0.2}', 0, "twice"),
+        ('{"columns": ["p_btts", "p_btts"], "data": [[0.1, 0.2]]}', 0, "twice"),
         ("[" * 100_000, 0, "32 levels"),
         ("[[1, 2]]", 1, "no named cells"),
         ("[]", 0, "no rows"),
         ('{"home": "\\ud800"}', 0, "cannot be read"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_faulty_json(read, text, line, cause):
     assert cause in read.problems(text)[line]
