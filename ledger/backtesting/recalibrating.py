@@ -191,7 +191,7 @@ def log(
     second = _record(writer, batch, Track.PROSPECTIVE, model, method, private=private, snapshot=snapshot)
     lead = "No change" if second.entry is None else f"Entry {second.entry}"
     note = f"{lead}: {second.summary}. Fitted {method} for {', '.join(fitted.values())}. First row: {second.first}"
-    return replace(receipt, notes=(*receipt.notes, note))
+    return replace(receipt, entry=receipt.entry or second.entry, notes=(*receipt.notes, note))
 
 
 def _lessons(writer: Writer, model: Model, each: Market) -> Parent | None:

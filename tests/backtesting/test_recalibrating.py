@@ -77,6 +77,12 @@ def test_log_applies_the_fit_on_everything_known(book, name):
     assert expected[0] < 0.6
 
 
+def test_the_receipt_has_an_entry_when_only_the_recalibrated_forecasts_are_new(new_book):
+    first = log(book := fill(new_book()))
+    assert log(book, recalibrate="platt").entry == first.entry + 1
+    assert log(book, recalibrate="platt").entry is None
+
+
 @pytest.mark.parametrize(
     ("results", "choices", "hint"),
     [
