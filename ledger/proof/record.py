@@ -1,6 +1,5 @@
-"""Checks of the record: the chain, each part against its hash, and the rules that writes obey."""
+"""Checks of the record: the chain, each part against its hash, and the shared values that parts refer to."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -77,9 +76,7 @@ def _table_faults(
                 yield f"entry {entry}: table {table.name} has {size:,} rows that its header does not list"
                 continue
             del expected[entry, number]
-            digest = hashlib.sha256(encoding.preamble(table, part.salt))
-            digest.update(body)
-            if (digest.hexdigest(), size) != (part.sha256, part.size):
+            if (encoding.sha256(table, part.salt, body), size) != (part.sha256, part.size):
                 yield f"entry {entry}, part {number}: its rows of {table.name} do not match their hash"
 
 

@@ -4,6 +4,7 @@ A part is its salt on one line, a line of column names, then one line a row, in 
 are separated by tabs. A reference to a shared value is spelt out, so the text holds no row ids.
 """
 
+import hashlib
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -40,6 +41,13 @@ def _names(table: sa.Table) -> str:
 
 def preamble(table: sa.Table, salt: str) -> bytes:
     return f"{salt}\n{_names(table)}\n".encode()
+
+
+def sha256(table: sa.Table, salt: str, body: pa.Buffer) -> str:
+    """The hash of a part, given its lines."""
+    digest = hashlib.sha256(preamble(table, salt))
+    digest.update(body)
+    return digest.hexdigest()
 
 
 Spellings: TypeAlias = dict[str, tuple[Ints, pa.Array]]

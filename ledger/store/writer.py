@@ -1,6 +1,5 @@
 """The one path by which the record grows, and the clock that it obeys."""
 
-import hashlib
 import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -95,7 +94,7 @@ class Writer:
         due = np.zeros(size, np.int64) if payload.due is None else payload.due
         order, part = _cut(due)
         columns = {**payload.columns, "entry": np.full(size, entry, np.int64), "part": part + first_part}
-        due_of = dict(zip(*(a[order][starts(part[order])].tolist() for a in (part + first_part, due)), strict=True))
+        due_by_part = due[order[starts(part[order])]].tolist()
         spelt = encoding.spellings(self.session, table, columns)
 
         def hashed() -> list[Part]:
@@ -103,12 +102,9 @@ class Writer:
             for rows in _whole_parts(order, part[order]):
                 block = {name: _taken(column, rows) for name, column in columns.items()}
                 for _, number, count, body in encoding.bodies(table, block, spelt):
-                    salt = secrets.token_hex(16)
-                    digest = hashlib.sha256(encoding.preamble(table, salt))
-                    digest.update(body)
-                    parts.append(
-                        Part(table.name, count, int(payload.private), due_of[number] or None, digest.hexdigest(), salt)
-                    )
+                    salt, when = secrets.token_hex(16), due_by_part[number - first_part] or None
+                    digest = encoding.sha256(table, salt, body)
+                    parts.append(Part(table.name, count, int(payload.private), when, digest, salt))
             return parts
 
         return _beside(hashed, lambda: self.session.insert(table, columns), worth_a_thread=size > BLOCK)
