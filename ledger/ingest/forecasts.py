@@ -29,10 +29,7 @@ _STORED = (
         _f.listing, _f.series, _f.entry, _f.made_at, *(or_missing(_f[name]) for name in _VALUES), or_missing(_s.state)
     )
     .join_from(schema.forecasts, schema.placements, schema.placed(_f))
-    .outerjoin(
-        schema.standings,
-        (_s.fixture == _p.fixture) & schema.same_forecast(_s, _f),
-    )
+    .outerjoin(schema.standings, (_s.fixture == _p.fixture) & schema.same_forecast(_s, _f))
     .where(among(_f.listing, "listings"), among(_f.series + 0, "series"))
 )
 
@@ -165,10 +162,8 @@ def _append(
         Payload(schema.forecasts, columns, facts["private"], due[batch.listing[order]]),
         Payload(schema.repeats, {"listing": rows["listing"][repeats]}, facts["private"], due[batch.listing[repeats]]),
     )
-    listings, series = (
-        set(rows["listing"][firsts].tolist()),
-        set(np.flatnonzero(np.bincount(columns["series"])).tolist()),
-    )
+    listings = set(rows["listing"][firsts].tolist())
+    series = set(np.flatnonzero(np.bincount(columns["series"])).tolist())
     settle(context, Touched(teams, listings, series, columns | {"entry": np.full(len(order), entry, np.int64)}))
     return entry
 

@@ -56,7 +56,7 @@ def worth_storing(standings: Table) -> Table:
     """Leaves out the forecasts that merely wait for their match. The view `forecast_states` adds them."""
     keep = (standings["waiting"] == 0) | (standings["state"] != State.PENDING) | (standings["leak"] == 1)
     rows = slice(None) if keep.all() else keep
-    return {name: standings[name][rows] for name in schema.standings.c.keys()}  # noqa: SIM118
+    return {column.name: standings[column.name][rows] for column in schema.standings.c}
 
 
 def _take(table: Mapping[str, Ints], rows: Ints | Flags) -> Table:
@@ -69,7 +69,8 @@ def _forecasts(
     """The forecasts on some fixtures, each with its placement."""
     here = np.isin(placed["fixture"], fixtures)
     listings = placed["listing"][here]
-    statement, held = _FORECASTS if series is None else _OF_SERIES, int(added["entry"][0]) if added else 0
+    statement = _FORECASTS if series is None else _OF_SERIES
+    held = int(added["entry"][0]) if added else 0
     found = context.session.numbers(statement, listings=listings.tolist(), series=series, held=held)
     if added:
         own = _with_listings(added["listing"], np.unique(listings))
@@ -90,6 +91,7 @@ def _with_listings(ordered: Ints, listings: Ints) -> Ints:
 
 
 def _standings(context: Context, f: Table, fixtures: Sequence[Fixture], at: Ints) -> Table:
+    """The forecasts `f` with their states and scores. `at` is the position of each one's fixture in `fixtures`."""
     ids = np.flatnonzero(np.bincount(f["series"]))
     index = np.searchsorted(ids, f["series"])
     series = [value for _, value in sorted(shared.by_id(context.session, schema.series, ids.tolist()).items())]

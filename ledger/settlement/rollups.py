@@ -68,27 +68,30 @@ class Change:
         return _large(self.session)
 
     def add(self, standings: Table, fixtures: Mapping[int, Fixture], sign: int = 1) -> None:
+        """Counts the scored rows in, or with a `sign` of -1, out."""
         if not (scored := standings["state"] == State.SCORED).any():
             return
-        s = standings if scored.all() else {name: standings[name][scored] for name in schema.standings.c.keys()}  # noqa: SIM118
+        s = standings if scored.all() else {name: column[scored] for name, column in standings.items()}
         ids, at = np.unique(s["fixture"], return_inverse=True)
         self.blocks.update((ids // FIXTURES_IN_A_BLOCK).tolist())
-        self._tally(s | {"rps": s["rps"].clip(0)}, [fixtures[id_] for id_ in ids.tolist()], at, sign)
+        rps = s["rps"].clip(0)  # A grid's is `MISSING`.
+        self._tally(s | {"rps": rps}, [fixtures[id_] for id_ in ids.tolist()], at, sign)
         for series in self.pooled.intersection(np.unique(s["series"]).tolist() if self.pooled else ()):
             own = s["series"] == series
             self._pool(series, {name: s[name][own] for name in ("outcome", "p1", "p2", "p3")}, sign)
 
     def _tally(self, s: Table, fixtures: list[Fixture], at: Ints, sign: int) -> None:
+        """Sums the rows by cell, which is one slice of every slicing, and then the few cells by slice."""
         places: dict[tuple[str, str, int], int] = {}
-        place = ints(places.setdefault((each.competition, each.season, each.month), len(places)) for each in fixtures)[
-            at
-        ]
+        numbered = (places.setdefault((each.competition, each.season, each.month), len(places)) for each in fixtures)
+        place = ints(numbered)[at]
         lead = np.searchsorted(list(LEADS.values()), s["deadline"] - s["made_at"], side="right")
         cell = ((s["series"] * len(places) + place) * (len(LEADS) + 1) + lead) * 3 + s["outcome"]
         rows, sums = summed(cell, *(measure(s) for measure in MEASURES.values()))
-        named = (np.array(names)[place[rows]] for names in zip(*places, strict=True))
-        slices = dict(zip(("competition", "season", "month"), named, strict=True))
-        for key, total in sliced(s["series"][rows], slices | {"lead": lead[rows], "outcome": s["outcome"][rows]}, sums):
+        competition, season, month = (np.array(names)[place[rows]] for names in zip(*places, strict=True))
+        slices = {"competition": competition, "season": season, "month": month}
+        slices |= {"lead": lead[rows], "outcome": s["outcome"][rows]}
+        for key, total in sliced(s["series"][rows], slices, sums):
             self.tallies[key] += sign * total
 
     def _pool(self, series: int, s: Table, sign: int) -> None:
@@ -98,12 +101,12 @@ class Change:
                 np.add.at(column, pool, sign * values)
 
     def pool_rows(self, series: int) -> Ints:
-        """Those that it changes, as rows of `pools`."""
+        """The series' pools that are not all zero here, as rows of `pools`."""
         keys = np.flatnonzero(self.pools[series].any(axis=1))
         return np.column_stack([np.full(len(keys), series), keys, self.pools[series][keys]])
 
     def write(self) -> None:
-        """Once the standings themselves are written."""
+        """Adds the change to the tables. The standings themselves must be written first."""
         if not self.tallies:
             return
         session, series = self.session, {key[0] for key in self.tallies}

@@ -1,6 +1,6 @@
 """Keeps the derived tables equal to what the record implies."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -62,10 +62,12 @@ def rebuild(context: Context) -> None:
 
 
 def _apply(context: Context, wanted: Plan, touched: Touched, change: Change) -> None:
+    """Judges every series again on the fixtures that changed, and only the touched series on the others."""
     session = context.session
     before, changed = _write_plan(session, wanted)
     if changed:
-        _drop_standings(session, range(1, shared.last_id(session, schema.series) + 1), changed, before, change)
+        every_series = range(1, shared.last_id(session, schema.series) + 1)
+        _drop_standings(session, every_series, changed, before, change)
         _write_standings(context, wanted, changed, change)
     if revised := {each.fixture for each in wanted.placements if each.listing in touched.listings} - changed:
         _drop_standings(session, touched.series, revised, before, change)
@@ -86,17 +88,11 @@ def _write_plan(session: Session, wanted: Plan) -> tuple[dict[int, Fixture], set
     if replaced:
         session.run(_DROP_PLACEMENTS, ids=replaced)
     fresh = [each for each in wanted.placements if not placed or each.listing in replaced or each not in placed]
-    session.insert_rows(
-        fixtures, [wanted.fixtures[id_] for id_ in sorted(wanted.fixtures.keys() - (before.keys() - stale_fixtures))]
-    )
+    kept = before.keys() - stale_fixtures
+    session.insert_rows(fixtures, [wanted.fixtures[id_] for id_ in sorted(wanted.fixtures.keys() - kept)])
     session.insert_rows(placements, sorted(fresh))
-    return before, stale_fixtures | _fixtures_of(stale) | _fixtures_of(
-        each for each in fresh if each.listing in replaced
-    )
-
-
-def _fixtures_of(placed: Iterable[Placement]) -> set[int]:
-    return {placement.fixture for placement in placed}
+    left, joined = {each.fixture for each in stale}, {each.fixture for each in fresh if each.listing in replaced}
+    return before, stale_fixtures | left | joined
 
 
 def _drop_standings(
@@ -104,7 +100,8 @@ def _drop_standings(
 ) -> None:
     if not (ids := ids & before.keys()):
         return
-    if len((stored := session.numbers(STORED_STANDINGS, series=series, ids=ids))["state"]):
+    stored = session.numbers(STORED_STANDINGS, series=series, ids=ids)
+    if len(stored["state"]):
         change.add(stored, before, sign=-1)
         session.run(_DROP_STANDINGS, series=series, ids=ids)
 

@@ -19,8 +19,8 @@ from ledger.text import fold
 Value = tuple[Any, ...]
 """A shared table's row without its id and fingerprint."""
 
-
 _WORTH_A_QUERY = 1000
+"""With more values than this at hand, it is quicker to ask for ids first, and then only for the values not held."""
 
 
 def fields(table: sa.Table) -> list[sa.Column[Any]]:

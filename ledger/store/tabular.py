@@ -30,11 +30,9 @@ def sliced(columns: Columns, start: int, stop: int) -> dict[str, Column]:
 
 
 def in_blocks(columns: Columns, size: int) -> list[Columns]:
-    return (
-        [columns]
-        if length(columns) <= size
-        else [sliced(columns, n, n + size) for n in range(0, length(columns), size)]
-    )
+    if length(columns) <= size:
+        return [columns]
+    return [sliced(columns, n, n + size) for n in range(0, length(columns), size)]
 
 
 def stacked(upper: Columns, lower: Columns) -> dict[str, Column]:
@@ -55,9 +53,9 @@ def as_list(column: Column) -> Sequence[Any]:
 def is_constant(column: Column) -> bool:
     if column[0] != column[-1]:
         return False
-    return (
-        bool((column == column[0]).all()) if isinstance(column, np.ndarray) else column.count(column[0]) == len(column)
-    )
+    if isinstance(column, np.ndarray):
+        return bool((column == column[0]).all())
+    return column.count(column[0]) == len(column)
 
 
 def interleaved(columns: Sequence[Column]) -> Column:
