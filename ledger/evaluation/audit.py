@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from ledger import stats, times
 from ledger.columns import Ints
 from ledger.evaluation import calls
-from ledger.evaluation.figures import Audit, Coverage, Decided, Scores, SeriesAudit
+from ledger.evaluation.figures import Audit, Call, Coverage, Decided, Scores, SeriesAudit
 from ledger.evaluation.inquiry import Inquiry, number, scored, total
 from ledger.evaluation.selection import Series
 from ledger.evaluation.tallies import Sums, Tally
@@ -29,6 +29,7 @@ _KINDS = ("alias", "link", "ruling", "correction", "retraction")
 
 _v, _s, _x = schema.forecast_states.c, schema.standings.c, schema.fixtures.c
 _p, _f = schema.placements.c, schema.forecasts.c
+_WITHHELD = sa.select(total(schema.parts.c.size)).where(schema.parts.c.salt == "", schema.parts.c.name == "forecasts")
 
 
 class Auditor:
@@ -50,11 +51,7 @@ class Auditor:
                 for each in self._decisions
             ),
             versions=tuple(self.versions.values()),
-            withheld=self.inquiry.context.session.value(
-                sa.select(total(schema.parts.c.size)).where(
-                    schema.parts.c.salt == "", schema.parts.c.name == "forecasts"
-                )
-            ),
+            withheld=self.inquiry.context.session.value(_WITHHELD),
         )
 
     def of_series(self, series: Series, tally: Tally) -> SeriesAudit:
@@ -62,24 +59,15 @@ class Auditor:
         unscored = self._unscored(series) if live and any(tally.states[state] for state in UNSCORED) else Sums()
         noted = self._noted(series) if self.inquiry.context.retracted else Sums()
         without = self._without_hindsight.get(series.id, Sums()) if live else Sums()
-        late = (
-            (_s.series == series.id)
-            & (_s.state != number(State.SCORED))
-            & (_s.state == number(State.LATE))
-            & _s.outcome.is_not(None)
-        )
 
         def adjusted(by: Sums, sign: int = 1) -> Scores | None:
-            return (
-                Sums(*(a + sign * b for a, b in zip(sums, by, strict=True))).scores(series.market) if any(by) else None
-            )
+            together = Sums._make(a + sign * b for a, b in zip(sums, by, strict=True))
+            return together.scores(series.market) if any(by) else None
 
         return SeriesAudit(
             unscored=unscored.n,
             worst_case=adjusted(unscored),
-            late=calls.calls(self.inquiry, series, "late", late, _s.chance, _LATE_SHOWN)
-            if tally.states[State.LATE]
-            else (),
+            late=self._late(series) if tally.states[State.LATE] else (),
             noted=noted.n,
             without_noted=adjusted(noted, -1),
             without_hindsight=adjusted(without),
@@ -102,6 +90,12 @@ class Auditor:
         covers, time = np.array([*sorted((s.checkpoint.entries, s.time) for s in self._stamps), (2**62, 2**62)]).T
         earliest = np.minimum.accumulate(time[::-1])[::-1]
         return int(due["n"][earliest[np.searchsorted(covers, due["entry"])] < due["witness_by"]].sum())
+
+    def _late(self, series: Series) -> tuple[Call, ...]:
+        """The worst of the late forecasts that have a result. Saying "not scored" lets the partial index serve."""
+        late = (_s.state != number(State.SCORED)) & (_s.state == number(State.LATE))
+        which = (_s.series == series.id) & late & _s.outcome.is_not(None)
+        return calls.calls(self.inquiry, series, "late", which, _s.chance, _LATE_SHOWN)
 
     def _unscored(self, series: Series) -> Sums:
         """The most that they could have scored. A push is no one's doing, and is left out."""

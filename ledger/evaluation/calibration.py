@@ -55,24 +55,23 @@ def _pooled(position: int, size: int, bins: int, *first: sa.ColumnElement[object
 
 def levels(inquiry: Inquiry, series: Series, size: int, bins: int) -> list[Levels]:
     """One for each calibrated outcome of a series of that size."""
-    outcomes = series.market.calibrated
-    if size <= EXACT_UP_TO and outcomes:
+    if not (outcomes := series.market.calibrated):
+        return []
+    if size <= EXACT_UP_TO:
         # Forecasts are nearly all distinct, so grouping them in SQL would sort them and save no rows.
         statement = sa.select(_s.outcome, _s.p1, _s.p2).where(scored(series))
         found = inquiry.numbers(f"{series}: forecasts and outcomes", inquiry.selection.narrow(statement, _s.fixture))
         p = (found["p1"], found["p2"], ONE - found["p1"] - found["p2"])
         return [Levels.of(p[k] / ONE, found["outcome"] == k) for k in range(len(outcomes))]
-    if not inquiry.selection.conditions() and ONE % (bins * POOL) == 0 and outcomes:
+    if not inquiry.selection.conditions() and ONE % (bins * POOL) == 0:  # No stored pool straddles an edge.
         purpose, beyond = f"{series}: forecasts pooled by outcome and probability", len(outcomes) * POOLS
         found = inquiry.numbers(purpose, _ROLLED_UP, series=series.id, beyond=beyond)
         return [_levels(found, found["pool"] // POOLS == k) for k in range(len(outcomes))]
-    statements = (_pooled(k, size, bins).where(scored(series)) for k in range(len(outcomes)))
-    return [
-        _levels(
-            inquiry.numbers(f"{series}: forecasts of {outcome}, pooled", inquiry.selection.narrow(each, _s.fixture))
-        )
-        for outcome, each in zip(outcomes, statements, strict=True)
-    ]
+    pooled = []
+    for position, outcome in enumerate(outcomes):
+        statement = inquiry.selection.narrow(_pooled(position, size, bins).where(scored(series)), _s.fixture)
+        pooled.append(_levels(inquiry.numbers(f"{series}: forecasts of {outcome}, pooled", statement)))
+    return pooled
 
 
 def _levels(pools: dict[str, Ints], rows: Flags | slice = slice(None)) -> Levels:

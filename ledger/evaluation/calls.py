@@ -59,11 +59,8 @@ def calls(
     most: int,
 ) -> tuple[Call, ...]:
     """Those that `which` picks from the standings that have a result."""
-    goals = (
-        (_x.ht_home_goals, _x.ht_away_goals)
-        if series.market.settles_on == "half_time"
-        else (_x.home_goals, _x.away_goals)
-    )
+    half_time = series.market.settles_on == "half_time"
+    goals = (_x.ht_home_goals, _x.ht_away_goals) if half_time else (_x.home_goals, _x.away_goals)
     statement = (
         sa.select(_x.kickoff, _x.competition, _x.home, _x.away, *goals, _s.outcome, _s.chance, _s.brier)
         .join_from(schema.standings, schema.fixtures, _x.id == _s.fixture)
@@ -71,16 +68,8 @@ def calls(
         .order_by(order, _x.kickoff, *in_byte_order(_x.home, _x.away, _x.competition), _s.brier)
         .limit(most)
     )
+    rows, name_of = inquiry.rows(f"{series}: {purpose}", statement), series.market.name_of
     return tuple(
-        Call(
-            times.iso(kickoff),
-            competition,
-            home,
-            away,
-            f"{h}-{a}",
-            series.market.name_of(k, h, a),
-            chance / ONE,
-            brier / ONE,
-        )
-        for kickoff, competition, home, away, h, a, k, chance, brier in inquiry.rows(f"{series}: {purpose}", statement)
+        Call(times.iso(kickoff), competition, home, away, f"{h}-{a}", name_of(k, h, a), chance / ONE, brier / ONE)
+        for kickoff, competition, home, away, h, a, k, chance, brier in rows
     )

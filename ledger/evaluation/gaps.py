@@ -24,7 +24,7 @@ from ledger.stats import Levels, Moments
 from ledger.stats.scores import SCORES
 from ledger.store import schema
 
-_s, _r = schema.standings.c, schema.retractions.c
+_s, _r, _v = schema.standings.c, schema.retractions.c, schema.forecast_states.c
 
 
 def gaps(
@@ -39,15 +39,12 @@ def gaps(
     for live in (each for each in present if each.track is Track.PROSPECTIVE):
         if backtests := [each for each in present if each[1:4] == (live.model, live.market, Track.BACKTEST)]:
             backtest = backtests[0] if len(backtests) == 1 else min(backtests, key=partial(_first_entry, inquiry))
-            yield _gap(
-                inquiry, choices, live, backtest, benchmarks.of(live.market), versions[live.model].live_entry or 0
-            )
+            began = versions[live.model].live_entry or 0
+            yield _gap(inquiry, choices, live, backtest, benchmarks.of(live.market), began)
 
 
 def _first_entry(inquiry: Inquiry, series: Series) -> int:
-    statement = sa.select(sa.func.min(schema.forecast_states.c.entry)).where(
-        schema.forecast_states.c.series == series.id
-    )
+    statement = sa.select(sa.func.min(_v.entry)).where(_v.series == series.id)
     return int(inquiry.rows(f"{series}: its first entry", statement)[0][0])
 
 

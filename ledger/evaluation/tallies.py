@@ -114,7 +114,8 @@ def tallies(inquiry: Inquiry) -> dict[int, Tally]:
         tally.states[State(code)] = count
         tally.kickoffs += kickoffs
         tally.leaks += leaks if code > State.SUPERSEDED else 0
-    for (series, by, key), sums in sorted((_summed if inquiry.selection.conditions() else _rolled_up)(inquiry, found)):
+    slices = _summed(inquiry, found) if inquiry.selection.conditions() else _rolled_up(inquiry, found)
+    for (series, by, key), sums in sorted(slices):
         found[series].slices[by][key] = Sums._make(sums)
     for tally in found.values():
         tally.sums = Sums(*map(sum, zip(*tally.slices["outcome"].values(), strict=True)))
@@ -138,7 +139,7 @@ _Sliced = Iterator[tuple[tuple[int, str, str], Sequence[int]]]
 
 
 def _rolled_up(inquiry: Inquiry, found: dict[int, Tally]) -> _Sliced:
-    """Also notes each series' kickoffs and bounds."""
+    """The sums of each slice, from the roll-ups. Notes each series' kickoffs and bounds in `found`."""
     ids = inquiry.selection.ids
     statement = sa.select(schema.bounds).where(_b.series.in_(ids)).order_by(_b.series, _b.block)
     bounds = inquiry.numbers("Where each series has its extremes", statement)
