@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from ledger import times
@@ -75,11 +74,10 @@ class Backtesting(Opened):
         """
         from ledger.backtesting import walking
 
+        version, filters = Model.parse(model), Filters(competition=competition, since=since, until=until)
         with self._inquiry({}) as inquiry:
-            walk = walking.Walk(
-                inquiry.context, Filters(competition=competition, since=since, until=until), every, warm_up
-            )
-            done = walking.recorded(inquiry.context, Model.parse(model), private) if resume else set()
+            walk = walking.Walk(inquiry.context, filters, every, warm_up)
+            done = walking.recorded(inquiry.context, version, private) if resume else set()
         receipts, declined, resumed = [], 0, 0
         with bar() if progress is True else nullcontext(progress) as advance:
             for number, step in enumerate(walk):
@@ -94,11 +92,12 @@ class Backtesting(Opened):
                     how = HowToRead(markets=markets, units="probability")
                     batch = reading.forecasts(self._book, rows, Track.BACKTEST, model, how)
                     facts = {"method": {"name": walking.METHOD, "step": step.key}}
-                    write = partial(forecasts.record, batch=batch, track=Track.BACKTEST, private=private, facts=facts)
-                    receipts.append(self._write(partial(write, snapshot=step.snapshot)))
-        return self._marked(
-            _summed(receipts, f"{Model.parse(model)} in {counted(len(walk), 'step')}", declined, resumed)
-        )
+                    with self._book.writing() as writer:
+                        receipt = forecasts.record(
+                            writer, batch, Track.BACKTEST, private=private, snapshot=step.snapshot, facts=facts
+                        )
+                    receipts.append(receipt)
+        return self._marked(_summed(receipts, f"{version} in {counted(len(walk), 'step')}", declined, resumed))
 
 
 def _summed(receipts: list[Receipt], what: str, declined: int, resumed: int) -> Receipt:

@@ -124,9 +124,11 @@ def recalibrate(
         raise _too_few(model, name, lessons)
     targets, known = everything.take(rows), known[rows]
     p = stats.walk(how, lessons.p, lessons.outcome, targets.p, known)
+    # A forecast made from a leak is one too, which data through its deadline marks.
     through = np.where(targets.leak, targets.deadline, np.maximum(targets.data_through, lessons.known_at[known - 1]))
     batch = _batch(writer.session, derived, market(name), targets, p, through)
-    receipt = _record(writer, batch, Track.BACKTEST, model, method, private=bool(everything.private.any()))
+    private = bool(everything.private.any())
+    receipt = forecasts.record(writer, batch, Track.BACKTEST, private=private, facts=_origin(model, method))
     scored, metric = targets.outcome != MISSING, Choices().metric_of(market(name))
     before, after, outcome = targets.p[scored], p[scored], targets.outcome[scored]
     return Recalibration(
@@ -161,8 +163,9 @@ def _batch(session: Session, model: Model, market: Market, targets: Parent, p: F
     )
 
 
-def _record(writer: Writer, batch: Forecasts, track: Track, model: Model, method: str, **how: Any) -> Receipt:
-    return forecasts.record(writer, batch, track, facts={"method": {"name": method, "parent": str(model)}}, **how)
+def _origin(model: Model, method: str) -> dict[str, Any]:
+    """What an entry's header says of how its forecasts were made."""
+    return {"method": {"name": method, "parent": str(model)}}
 
 
 def log(
@@ -173,13 +176,13 @@ def log(
         raise LedgerError("--recalibrate takes one model at a time. Name it with --model.")
     how, model = _method(method), batch.models[0]
     if (known := versions(writer.session).get(model)) and known.parent and known.method == method and not wanted:
-        model, wanted = Model.parse(known.parent), model
+        model, wanted = Model.parse(known.parent), model  # It was the recalibrated version that was named.
     derived, batch = _derived(writer.session, model, method, wanted), replace(batch, models=[model])
     receipt = forecasts.record(writer, batch, Track.PROSPECTIVE, private=private, snapshot=snapshot)
     p, through, fitted = batch.p.copy(), batch.data_through.copy(), {}
     for index, each in enumerate(batch.markets):
         rows = batch.market == index
-        if each.ordered and (lessons := _lessons(writer, model, each)) is not None:
+        if (lessons := _lessons(writer, model, each)) is not None:
             fitted[index] = f"{each.name} on {counted(len(lessons.p), 'result')}"
             private |= bool(lessons.private.any())
             given = batch.p[rows, : len(each.outcomes)]
@@ -188,13 +191,15 @@ def log(
     if not fitted:
         raise LedgerError(f"{model} has no market in this file with {WARM_UP} results. Log it without --recalibrate.")
     batch = replace(batch, models=[derived], p=p, data_through=through).take(np.isin(batch.market, list(fitted)))
-    second = _record(writer, batch, Track.PROSPECTIVE, model, method, private=private, snapshot=snapshot)
+    facts = _origin(model, method)
+    second = forecasts.record(writer, batch, Track.PROSPECTIVE, private=private, snapshot=snapshot, facts=facts)
     lead = "No change" if second.entry is None else f"Entry {second.entry}"
     note = f"{lead}: {second.summary}. Fitted {method} for {', '.join(fitted.values())}. First row: {second.first}"
     return replace(receipt, entry=receipt.entry or second.entry, notes=(*receipt.notes, note))
 
 
 def _lessons(writer: Writer, model: Model, each: Market) -> Parent | None:
+    """None if the market cannot be recalibrated, or has too few results."""
     try:
         lessons = _parent(Context.of(writer), model, each.name).lessons()
     except LedgerError:

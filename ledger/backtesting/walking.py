@@ -13,7 +13,7 @@ from ledger import times
 from ledger.backtesting import timing
 from ledger.columns import Ints, starts
 from ledger.errors import LedgerError
-from ledger.evaluation.selection import Filters, select
+from ledger.evaluation.selection import Filters, Selection, select
 from ledger.ingest import batch, snapshots
 from ledger.readers import headers
 from ledger.records import Model
@@ -57,18 +57,10 @@ class Walk:
         if every not in ("day", "week"):
             raise LedgerError("`every` is 'day' or 'week'.")
         selection = select(context, filters)
-        chosen = (
-            _DECIDED if selection.competitions is None else _DECIDED.where(_x.competition.in_(selection.competitions))
-        )
-        self._matches = matches = _matches(context, chosen)
-        self._results = matches[matches["verdict"] == Finding.VERIFIED].sort_values("known_at", kind="stable")
-        self._results = self._results.astype({"home_goals": "int64", "away_goals": "int64"})
-        days = matches["day"].to_numpy()
-        first, last = (days if limit is None else limit for limit in (selection.since, selection.until))
-        rows = np.flatnonzero((days >= first) & (days <= last))
-        period = (timing.week(days) if every == "week" else days)[rows]
-        rows, period = (column[np.argsort(period, kind="stable")] for column in (rows, period))
-        groups = np.split(rows, np.flatnonzero(starts(period))[1:]) if len(rows) else []
+        self._matches = matches = _matches(context, selection.competitions)
+        verified = matches[matches["verdict"] == Finding.VERIFIED].sort_values("known_at", kind="stable")
+        self._results = verified.astype({"home_goals": "int64", "away_goals": "int64"})
+        groups = _periods(matches["day"].to_numpy(), selection, every)
         known = np.searchsorted(self._results["known_at"], [matches["instant"].iloc[each].min() for each in groups])
         self._steps = [(each, int(n)) for each, n in zip(groups, known, strict=True) if n >= warm_up]
         if not self._steps:
@@ -102,8 +94,18 @@ class Walk:
         return Step(int(coming["day"].min()), results, fixtures, listings, snapshot, key)
 
 
-def _matches(context: Context, statement: Any) -> pd.DataFrame:
+def _periods(days: Ints, selection: Selection, every: Literal["day", "week"]) -> list[Ints]:
+    """The rows of each day or week that has a selected match, in order."""
+    first, last = (days if limit is None else limit for limit in (selection.since, selection.until))
+    period = timing.week(days) if every == "week" else days
+    rows = np.flatnonzero((days >= first) & (days <= last))
+    rows = rows[np.argsort(period[rows], kind="stable")]
+    return np.split(rows, np.flatnonzero(starts(period[rows])))[1:]
+
+
+def _matches(context: Context, competitions: list[str] | None) -> pd.DataFrame:
     """In order of kickoff, with one name for each team whatever its sources call it."""
+    statement = _DECIDED if competitions is None else _DECIDED.where(_x.competition.in_(competitions))
     found = pd.DataFrame(context.session.rows(statement), columns=list(statement.selected_columns.keys()))
     spellings: dict[str, str] = {}
     found = found.sort_values(["kickoff", "competition", "home", "away"], ignore_index=True)
