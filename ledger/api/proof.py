@@ -1,7 +1,6 @@
 """The methods of `Ledger` that let a stranger check it, and that move it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -32,11 +31,11 @@ class Proving(Opened):
 
         `tsa` is an authority's URL, `digicert` or `identrust`. Once one is remembered, `log` stamps by itself.
         """
-        return replace(stamping.stamp(self._book, tsa, remember=remember), simulated=self.simulated)
+        return self._marked(stamping.stamp(self._book, tsa, remember=remember))
 
     def forget_authority(self) -> Receipt:
         """Stops `log` from stamping by itself."""
-        return replace(stamping.forget(self._book), simulated=self.simulated)
+        return self._marked(stamping.forget(self._book))
 
     def verify(self, *, checkpoints: Sequence[Location] = ()) -> "Verification":
         """Checks the chain, every stored row, the derived tables, the stamps, and files of posted checkpoints."""

@@ -58,8 +58,11 @@ class Tending(Opened):
             rows = [
                 (
                     times.to_datetime(each.kickoff) if each.timed else times.to_date(each.day),
-                    *(context.names.competitions.title(each.competition), each.season),
-                    *(team(each.home), team(each.away), bool(each.neutral)),
+                    context.names.competitions.title(each.competition),
+                    each.season,
+                    team(each.home),
+                    team(each.away),
+                    bool(each.neutral),
                 )
                 for each, _ in found
             ]

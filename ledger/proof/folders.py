@@ -25,9 +25,8 @@ def staged(session: Session, folder: Path, *, public: bool) -> Iterator[Path]:
         # Keeps git from changing line ends, which would change every hash.
         (Path(temporary) / ".gitattributes").write_bytes(b"* -text\n")
         made = sorted(Path(temporary).iterdir())
-        if not earlier and (
-            taken := [path.name for path in made if (folder / path.name).exists() and path.name[0] != "."]
-        ):
+        taken = [path.name for path in made if (folder / path.name).exists() and not path.name.startswith(".")]
+        if taken and not earlier:
             raise LedgerError(f"{folder} already has {', '.join(taken)}. Name a new folder.")
         folder.mkdir(parents=True, exist_ok=True)
         # Everything is copied in before anything is replaced, so a full disk leaves the earlier one whole.

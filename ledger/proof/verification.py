@@ -76,26 +76,21 @@ def of_export(export: Export, session: Session, ca: Paths, posted: Sequence[Chec
             export.load(session)
             faults = _record_faults(session, len(export.withheld))
         except MALFORMED as error:
-            faults = [
-                f"the parts match their hashes, but are not rows that a ledger could hold ({type(error).__name__})"
-            ]
+            cause = type(error).__name__
+            faults = [f"the parts match their hashes, but are not rows that a ledger could hold ({cause})"]
+    manifest = export.manifest
     if faults:
-        return Verification(export.manifest.ledger, export.manifest.entries, export.manifest.head, False, tuple(faults))
-    published = export.manifest.published
-    whole = (
-        f"nothing that was due by its time of publication, {published}, is missing"
-        if published
-        else "no part is missing"
-    )
-    return _conclude(session, [], ca, posted, whole)
+        return Verification(manifest.ledger, manifest.entries, manifest.head, False, tuple(faults))
+    due = f"nothing that was due by its time of publication, {manifest.published}, is missing"
+    return _conclude(session, [], ca, posted, due if manifest.published else "no part is missing")
 
 
 def _record_faults(session: Session, withheld: int = 0) -> list[str]:
     faults = first(record.chain_faults(chain.read(session))) + first(record.payload_faults(session, withheld))
+    if faults:
+        return faults
     try:
-        return (
-            faults or first(rules.header_faults(e for e, _ in chain.read(session))) or first(rules.row_faults(session))
-        )
+        return first(rules.header_faults(entry for entry, _ in chain.read(session))) or first(rules.row_faults(session))
     except MALFORMED:
         return ["an entry's header has facts that no ledger writes"]
 

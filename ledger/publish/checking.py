@@ -59,9 +59,8 @@ def _of_site(folder: Path, export: Export, session: Session, ca: Paths, checked:
     if actual.private or actual.upcoming or actual.prices:
         doubts.append(f"what is withheld: {actual.withheld}")
     if others:
-        doubts.append(
-            f"files that are no part of the site: {', '.join(others[:_NAMED])}{', ...' * (len(others) > _NAMED)}"
-        )
+        named = ", ".join(others[:_NAMED]) + (", ..." if len(others) > _NAMED else "")
+        doubts.append(f"files that are no part of the site: {named}")
     proved = "the report's figures, the pages and the CSV files are what the record gives"
     return replace(checked, proved=(*checked.proved, proved), not_proved=(*doubts, *checked.not_proved))
 
@@ -83,9 +82,9 @@ def _differences(rebuilt: Path, folder: Path) -> Iterator[str]:
         elif name == "report.json":
             yield from _figure_faults(ours, theirs)
         elif name == "index.html":
-            if fault := _first_difference(
-                ours.read_bytes(), blanked(theirs.read_bytes().decode("latin-1")).encode("latin-1")
-            ):
+            # Latin-1 takes any bytes to text and back unchanged.
+            without_plots = blanked(theirs.read_bytes().decode("latin-1")).encode("latin-1")
+            if fault := _first_difference(ours.read_bytes(), without_plots):
                 yield f"{name}, {fault}"
         elif not filecmp.cmp(ours, theirs, shallow=False):
             yield f"{name}, {_first_difference(ours.read_bytes(), theirs.read_bytes())}"

@@ -66,9 +66,9 @@ class Site:
 
     @property
     def withholding(self) -> str:
-        return (
-            f"Withheld, with only their hashes shown: {self.withheld}." if self.withheld else "No forecast is withheld."
-        )
+        if not self.withheld:
+            return "No forecast is withheld."
+        return f"Withheld, with only their hashes shown: {self.withheld}."
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -80,9 +80,8 @@ class Site:
 def publish(session: Session, folder: Path, now: int, ca: Paths, *, upcoming: bool, prices: bool) -> Site:
     """Nothing past the export sees `session`, so the site cannot give away more than the export does."""
     with folders.staged(session, folder, public=True) as new, scratch.empty() as public:
-        exports.write(
-            session, new / RECORD, max(now, chain.head(session).recorded_at), upcoming=upcoming, prices=prices
-        )
+        published = max(now, chain.head(session).recorded_at)
+        exports.write(session, new / RECORD, published, upcoming=upcoming, prices=prices)
         export = Export(new / RECORD)
         if not (checked := verification.of_export(export, public, ca, ())):
             raise LedgerError(f"Nothing was published. {checked}")
@@ -105,6 +104,5 @@ def build(session: Session, export: Export, site: Site, stamps: list[Stamp], fol
     writer.results(session)
     writer.check(site, stamps)
     record = [exports.MANIFEST, exports.CHAIN, *map(exports.part_file, export.present)]
-    writer.write(
-        "files.txt", "".join(f"{name}\n" for name in sorted([*writer.written, *(f"{RECORD}/{n}" for n in record)]))
-    )
+    names = sorted([*writer.written, *(f"{RECORD}/{name}" for name in record)])
+    writer.write("files.txt", "".join(f"{name}\n" for name in names))

@@ -40,8 +40,11 @@ _UNSCORED = (
     .join_from(_OPEN, schema.fixtures, _x.id == _OPEN.c.fixture)
     .join(schema.listings, _l.id == _x.id)
 )
-_SOURCED = sa.select(_l.source, *_LISTING).join(schema.fixtures, _x.id == _l.id).where(_l.source != "")
-_RECENT = _SOURCED.where(_l.day.between(sa.bindparam("first"), sa.bindparam("last")))
+_RECENT = (
+    sa.select(_l.source, *_LISTING)
+    .join(schema.fixtures, _x.id == _l.id)
+    .where(_l.source != "", _l.day.between(sa.bindparam("first"), sa.bindparam("last")))
+)
 _WITH_RESULTS = sa.select(_x.competition).where(_x.verdict != Finding.OPEN.value).distinct()
 _COVERED = sa.select(sa.func.coalesce(sa.func.max(schema.stamps.c.covers), 0)).scalar_subquery()
 _UNSTAMPED = sa.select(sa.func.count(), sa.func.min(_e.number)).where(_e.kind == "log", _e.number > _COVERED)
@@ -148,9 +151,8 @@ def _duplicates(context: Context, now: int) -> Iterator[Item]:
     """Two sources' recent matches on one day that have one side in common."""
     names = context.names
     seen: dict[tuple[int, int, str], tuple[str, Listing]] = {}
-    for source, *fields in sorted(
-        context.session.rows(_RECENT, first=(now - _BEHIND) // DAY, last=(now + _AHEAD) // DAY)
-    ):
+    recent = context.session.rows(_RECENT, first=(now - _BEHIND) // DAY, last=(now + _AHEAD) // DAY)
+    for source, *fields in sorted(recent):
         listing = Listing._make(fields)
         for side, team in enumerate(listing[1:3]):
             other, known = seen.setdefault((listing.day, side, names.teams.key(team)), (source, listing))
@@ -172,6 +174,6 @@ def _drifts(inquiry: Inquiry) -> Iterator[Item]:
         if series.track is Track.BACKTEST or not series.market.ordered:
             continue
         if (found := drift(series.market, sample(inquiry, series))).alarm:
-            method = "temperature" if ";" not in str(found.fault) and "confident" in str(found.fault) else "platt"
+            method = "temperature" if found.fault in ("overconfident", "underconfident") else "platt"
             mend = command("recalibrate", series.model, "--market", series.market.name, "--method", method)
             yield Item.about("drift", series, f"{series}, since {found.day}: {found.fault}.", mend)

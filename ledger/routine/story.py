@@ -175,19 +175,16 @@ def _told(inquiry: Inquiry, fixture: int) -> Iterator[Told]:
     series = {each.id: each for each in inquiry.selection.series}
     statement = (
         forecasts.statement(inquiry)
-        .add_columns(schema.placements.c.turned.label("is_turned"), _s.outcome, *_s[*arithmetic.NAMES])
+        .add_columns(schema.placements.c.turned.label("is_turned"), _s.outcome, _s.brier, _s.log_loss, _s.rps)
         .outerjoin(schema.standings, (_s.fixture == _v.fixture) & schema.same_forecast(_s, _v))
         .where(_v.fixture == fixture)
     )
     for *row, turned, outcome, brier, log_loss, rps in inquiry.context.session.rows(statement):
         each = forecasts.of_row(series[row[0]], row)
-        scores = {
-            name: n / ONE for name, n in zip(arithmetic.NAMES, (brier, log_loss, rps), strict=True) if n is not None
-        }
-        working = (
-            arithmetic.working(list(each.probabilities.values()), _happened(each, outcome, turned)) if scores else {}
-        )
-        yield Told(each, scores, working)
+        stored = {"brier": brier, "log_loss": log_loss, "rps": rps}
+        scores = {name: n / ONE for name, n in stored.items() if n is not None}
+        p = list(each.probabilities.values())
+        yield Told(each, scores, arithmetic.working(p, _happened(each, outcome, turned)) if scores else {})
 
 
 def _happened(each: Forecast, outcome: int, turned: int) -> int:
