@@ -29,10 +29,7 @@ _STORED = (
         _f.listing, _f.series, _f.entry, _f.made_at, *(or_missing(_f[name]) for name in _VALUES), or_missing(_s.state)
     )
     .join_from(schema.forecasts, schema.placements, schema.placed(_f))
-    .outerjoin(
-        schema.standings,
-        (_s.fixture == _p.fixture) & schema.same_forecast(_s, _f),
-    )
+    .outerjoin(schema.standings, (_s.fixture == _p.fixture) & schema.same_forecast(_s, _f))
     .where(among(_f.listing, "listings"), among(_f.series + 0, "series"))
 )
 

@@ -59,7 +59,8 @@ def _valid(fields: Fields, options: ReadOptions) -> Iterator[tuple[Ints, Ints, F
     for rows, numbers in _stacks(fields, options):
         sums = np.nan_to_num(numbers, posinf=0, neginf=0).clip(0, 1e9).sum(axis=(1, 2))
         if scale is None:
-            scale = 100 if np.median(sums) > 50 else 1
+            percent = options.units == "percent" or (options.units != "probability" and np.median(sums) > 50)
+            scale = 100 if percent else 1
             fields.notes.append(f"grids of {'percentages' if scale > 1 else 'probabilities'}, a row for home goals")
         inside, error = (numbers.min(axis=(1, 2)) >= 0) & (numbers.max(axis=(1, 2)) <= scale), np.abs(sums / scale - 1)
         valid = inside & (error <= TOLERANCE + 1e-9)

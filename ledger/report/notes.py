@@ -104,7 +104,7 @@ def record(series: SeriesFigures) -> str:
 def _origin(series: SeriesFigures) -> str:
     if len(series.made_by) > 1:
         return "Part of it was imported, so the ledger cannot tell what that part saw."
-    if series.parent:
+    if series.parent and series.made_by:
         return f"Recalibrated from {series.parent}, using only results that were known before each match."
     return "".join(_ORIGINS.get(method, "") for method in series.made_by)
 

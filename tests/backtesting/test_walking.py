@@ -109,3 +109,10 @@ def test_imported_backtests_are_told_apart(new_book):
     book.walk_forward(home_rate, model="m")
     book.backtest(Season("2024-01-01", 4).forecasts(), model="m")
     assert "Part of it was imported" in book.report().to_markdown()
+
+
+def test_other_markets_are_another_run(new_book):
+    book = filled(new_book())
+    for markets in (["btts"], ["ou3.5"]):
+        book.walk_forward(lambda _, fixtures: [grid()] * len(fixtures), model="m", markets=markets)
+    assert {each.market for each in book.forecasts()} == {"score", "btts", "ou3.5"}
