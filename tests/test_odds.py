@@ -21,7 +21,7 @@ def test_shin_on_a_known_book():
 
 
 def test_shin_against_the_shin_package(books):
-    from shin import calculate_implied_probabilities
+    calculate_implied_probabilities = pytest.importorskip("shin").calculate_implied_probabilities
 
     expected = [calculate_implied_probabilities(row) for row in books.tolist()]
     assert odds.shin(books) == pytest.approx(np.array(expected), abs=1e-8)

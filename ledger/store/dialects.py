@@ -67,7 +67,9 @@ class SQLite:
         uri = f"{self.path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
 
         def connect() -> sqlite3.Connection:
-            driver = sqlite3.connect(uri, _BUSY_SECONDS, uri=True, isolation_level=None, check_same_thread=False)
+            driver = sqlite3.connect(
+                uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
             try:
                 driver.executescript("PRAGMA synchronous = EXTRA; PRAGMA cache_size = -65536")
             except sqlite3.Error:

@@ -13,7 +13,7 @@ def test_against_scikit_learn_and_statsmodels():
     p = random.random(500)
     y = random.random(500) < p
     table = stats.reliability(stats.Levels.of(p, y), stats.equal_width(10))
-    observed, forecast = calibration_curve(y, p, n_bins=10)
+    observed, forecast = calibration_curve(y, p, n_bins=10, strategy="uniform")
     assert [each.observed for each in table.bins] == pytest.approx(observed)
     assert [each.forecast for each in table.bins] == pytest.approx(forecast)
     assert table.mce == pytest.approx(np.abs(observed - forecast).max())

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize_scalar
 from scipy.special import logit, softmax
 from sklearn.isotonic import IsotonicRegression
-from sklearn.linear_model import LogisticRegression
+from statsmodels.api import Logit, add_constant
 
 from ledger import stats
 from ledger.stats.recalibration import EDGE, METHODS
@@ -26,11 +26,11 @@ def out_of_sample(method, p, outcome):
     return walked, stats.compare(stats.Differences.of("rps", walked, p[200:], outcome[200:]), watched=False)
 
 
-def test_platt_against_scikit_learn():
+def test_platt_against_statsmodels():
     p, outcome = simulated(2000, 1.8, 2)
-    theirs = LogisticRegression(C=1e12, tol=1e-10).fit(logit(p[:, :1]), outcome == 0)
+    theirs = Logit(outcome == 0, add_constant(logit(p[:, 0]))).fit(disp=False)
     ours = stats.fit("platt", p, outcome)
-    assert ours(p[:, 0]) == pytest.approx(theirs.predict_proba(logit(p[:, :1]))[:, 1], abs=2e-4)
+    assert ours(p[:, 0]) == pytest.approx(theirs.predict(), abs=2e-4)
     assert ours(0.3) == ours([[0.3, 0.7]])[0, 0]
 
 

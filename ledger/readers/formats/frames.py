@@ -70,6 +70,8 @@ def _series(frame: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _of_series(name: str, cells: Any) -> list[Column]:
+    if cells.dtype == "category" and cells.dtype.categories.dtype.kind == "M":  # Arrow 18 would drop their zone.
+        cells = cells.astype(cells.dtype.categories.dtype)
     # Arrow would give one zone, or one type, to a column of Python times that has several.
     if cells.dtype == object and any(hasattr(cell, "isoformat") for cell in cells.dropna()[:1]):
         return [Column.of(name, cells)]
