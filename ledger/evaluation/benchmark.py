@@ -11,6 +11,7 @@ from ledger.columns import Flags, Floats, Ints, starts
 from ledger.errors import LedgerError
 from ledger.evaluation.choices import Choices
 from ledger.evaluation.inquiry import Inquiry, number
+from ledger.evaluation.samples import key
 from ledger.markets import Market
 from ledger.store import schema
 
@@ -94,7 +95,8 @@ def _quotes(inquiry: Inquiry, market: Market, suppliers: list[tuple[str, str]]) 
     supplier = sa.case(*(((_q.bookmaker == b) & (_l.source == s), number(n)) for n, (b, s) in enumerate(suppliers)))
     columns = [_q.odds1, _q.odds2, _q.odds3][: len(market.outcomes)]
     statement = (
-        sa.select(_p.fixture, _p.turned, supplier.label("supplier"), _q.closing, _q.quoted_at, _q.entry, *columns)
+        sa.select(key(market, _p.fixture), _p.turned, supplier.label("supplier"))
+        .add_columns(_q.closing, _q.quoted_at, _q.entry, *columns)
         .select_from(schema.prices)
         .join(schema.listings, _l.id == _q.listing)
         .join(schema.placements, _p.listing == _q.listing)
@@ -104,10 +106,10 @@ def _quotes(inquiry: Inquiry, market: Market, suppliers: list[tuple[str, str]]) 
     prices = np.column_stack([found[column.name] for column in columns]) / _THOUSANDTHS
     turned = (found["turned"] == 1) & market.sided
     prices[turned] = prices[turned, ::-1]
-    key = [found[name] for name in ("quoted_at", "closing", "supplier", "fixture")]
-    order = np.lexsort((*prices.T, -found["entry"], *key))
-    order = order[starts(*(column[order] for column in key))]
-    order = order[odds.usable(prices[order]) & ~(turned[order] & market.handicapped)]
+    which = [found[name] for name in ("quoted_at", "closing", "supplier", "fixture")]
+    order = np.lexsort((*prices.T, -found["entry"], *which))
+    order = order[starts(*(column[order] for column in which))]
+    order = order[odds.usable(prices[order])]
     names = [bookmaker for bookmaker, _ in suppliers]
     bookmaker = np.array([names.index(name) for name in names])[found["supplier"]]
     quotes = Quotes(found["fixture"], found["supplier"], bookmaker, found["quoted_at"], prices)

@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from ledger import grids
 from ledger.columns import Flags, Floats, Ints
-from ledger.evaluation.inquiry import Inquiry, scored
+from ledger.evaluation.inquiry import Inquiry, number, scored
 from ledger.evaluation.selection import Series
-from ledger.markets import ONE
+from ledger.markets import ONE, Market
 from ledger.store import schema, shared
 from ledger.store.expressions import in_byte_order
 
@@ -22,6 +22,7 @@ class Sample(NamedTuple):
     """A row for each fixture. `p` has a column for each outcome.
 
     The correct score has none. Its `grid` has each one's id, whether it is turned round, and the score.
+    `fixture` is a `key`, on which samples and prices are paired.
     """
 
     fixture: Ints
@@ -47,17 +48,25 @@ class Sample(NamedTuple):
         return ours[order], theirs[order]
 
 
+def key(market: Market, fixture: sa.ColumnElement[int]) -> sa.ColumnElement[int]:
+    """The fixture's id, negated for a handicap that is turned round: the other team gives it, so it is another bet."""
+    if not market.handicapped:
+        return fixture
+    return sa.case((schema.placements.c.turned == number(1), -fixture), else_=fixture).label("fixture")
+
+
 def sample(inquiry: Inquiry, series: Series, which: sa.ColumnElement[bool] | None = None) -> Sample:
     """The scored forecasts, or those that `which` picks from `standings`."""
     said = [_s.p1, _s.p2][: len(series.market.outcomes) - 1] if series.market.ordered else _GRID
     statement = (
-        sa.select(_s.fixture, _x.day, _s.made_at, _s.deadline, _s.leak, _s.outcome, *said)
+        sa.select(key(series.market, _s.fixture), _x.day, _s.made_at, _s.deadline, _s.leak, _s.outcome, *said)
         .join_from(schema.standings, schema.fixtures, _x.id == _s.fixture)
         .where(scored(series) if which is None else which, *inquiry.selection.conditions())
         .order_by(_x.kickoff, *in_byte_order(_x.home, _x.away, _x.competition), _s.entry, _s.p1, _s.p2)
     )
     if not series.market.ordered:
         statement = statement.join(schema.forecasts, schema.same_forecast(_f, _s))
+    if series.market.handicapped or not series.market.ordered:
         statement = statement.join(schema.placements, schema.placed(_s))
     found = inquiry.numbers(f"{series}: forecasts in order of kickoff", statement)
     given = np.column_stack([found.pop(column.name) for column in said])

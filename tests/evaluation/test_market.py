@@ -111,3 +111,22 @@ def test_a_replay_that_beats_its_own_live_forecasts_is_shown(book):
     book.backtest(PAST.forecasts(), model="rival")
     found = gap(book)
     assert (found.n_backtest, found.replay.n, found.replay.verdict, found.versions_tried) == (300, 300, "better", 2)
+
+
+def test_a_handicap_is_compared_only_with_one_that_the_same_team_gives(book):
+    def listed(home, away, **more):
+        return {"kickoff": SATURDAY, "home": home, "away": away, "neutral": True, **more}
+
+    def quote(home, away):
+        rows = [listed(home, away, market="ah-1.5", selection=side, odds=1.95) for side in ("home", "away")]
+        book.prices(rows, source="official", closing=True)
+
+    log(book, listed("Birch", "Ash", **{"p_ah_-1.5": 0.1}))
+    log(book, listed("Ash", "Birch", **{"p_ah_-1.5": 0.4}), model="other@1")
+    settle(book, result((1, 0), neutral=True))
+    quote("Ash", "Birch")
+    assert series(book, model="m")["vs_market"] is None
+    assert series(book, model="other")["vs_market"]["difference"] == pytest.approx(0.16 - 0.25)
+    assert book.compare("m@1", "other@1").n == 0
+    quote("Birch", "Ash")
+    assert series(book, model="m")["vs_market"]["difference"] == pytest.approx(0.01 - 0.25)
