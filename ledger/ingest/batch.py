@@ -1,6 +1,6 @@
 """Forecasts added one match at a time, and recorded together."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from datetime import date
 from types import TracebackType
 from typing import Any, Protocol, Self, SupportsFloat, TypeAlias
@@ -65,11 +65,20 @@ def cells(forecast: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _values(market: markets.Market, given: Any) -> list[Any]:
+    if hasattr(given, "keys") and all(isinstance(label, str) for label in given.keys()):  # noqa: SIM118
+        # A pandas Series iterates over its values, in whatever order its labels have.
+        given = {label.removeprefix("p_"): value for label, value in given.items()}
     if isinstance(given, Mapping):
         values = [given[outcome] for outcome in market.outcomes if outcome in given]
         complete = len(values) == len(given) and market.outcomes[0] in given
     else:
-        values, complete = list(given) if hasattr(given, "__len__") else [given], True
+        values = list(given) if hasattr(given, "__len__") and getattr(given, "ndim", None) != 0 else [_number(given)]
+        complete = not isinstance(given, Set)
     if not complete or len(values) not in (len(market.outcomes), len(market.calibrated)):
         raise LedgerError(f"{market.name} takes a probability for each of {', '.join(market.outcomes)}: {given!r}")
     return values
+
+
+def _number(given: Any) -> Any:
+    """Unwraps an array of no dimensions."""
+    return given.item() if hasattr(given, "item") else given

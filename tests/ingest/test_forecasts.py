@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -109,3 +110,23 @@ def test_a_batch_that_fails_records_nothing(book):
     with pytest.raises(LedgerError, match="each of home, draw, away"):
         fill()
     assert states(book) == {}
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        pd.Series({"away": 0.2, "draw": 0.3, "home": 0.5}),
+        pd.Series({"p_away": 0.2, "p_draw": 0.3, "p_home": 0.5}),
+        pd.Series([0.5, 0.3, 0.2]),
+    ],
+)
+def test_a_series_is_read_by_its_labels(new_book, given):
+    with new_book().batch(model="m@1", no_inputs=True) as batch:
+        batch.add("Ash", "Birch", SATURDAY, {"1x2": given, "btts": np.array(0.4)})
+    assert "home 50.0%, draw 30.0%, away 20.0%; btts yes 40.0%" in batch.receipt.first
+
+
+@pytest.mark.parametrize("given", [pd.Series({"A": 0.2, "D": 0.3, "H": 0.5}), {0.5, 0.3, 0.2}])
+def test_probabilities_in_no_known_order_are_refused(new_book, given):
+    with pytest.raises(LedgerError, match="home, draw, away"), new_book().batch(model="m@1", no_inputs=True) as batch:
+        batch.add("Ash", "Birch", SATURDAY, {"1x2": given})
