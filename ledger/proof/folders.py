@@ -49,6 +49,8 @@ def _holds_an_earlier_one(session: Session, folder: Path, public: bool) -> bool:
     inside = next((path for path in (folder / RECORD, folder) if (path / MANIFEST).exists()), None)
     if not public and any((above / RECORD / MANIFEST).exists() for above in folder.resolve().parents):
         raise LedgerError(f"{folder} is inside a published site, and an export has private forecasts. Name another.")
+    if public and (whole := next(filter(_is_whole, folder.glob(f"*/{MANIFEST}")), None)):
+        raise LedgerError(f"{whole.parent} is an export, with any private forecasts. Move it, or publish elsewhere.")
     if inside is None:
         return False
     found = Manifest.read(inside)
@@ -57,3 +59,11 @@ def _holds_an_earlier_one(session: Session, folder: Path, public: bool) -> bool:
     if not holds(session, Checkpoint(found.ledger, found.entries, found.head)):
         raise LedgerError(f"{folder} has entries that this ledger lacks, and they would be lost. Name a new folder.")
     return True
+
+
+def _is_whole(manifest: Path) -> bool:
+    """A site's own record is left to the checks on an earlier one."""
+    try:
+        return manifest.parent.name != RECORD and not Manifest.read(manifest.parent).published
+    except LedgerError:
+        return False

@@ -19,6 +19,7 @@ from ledger.publish import site
 from ledger.publish.site import ABOUT, Site
 from ledger.report.pages import blanked
 from ledger.store.database import Session
+from ledger.text import clean
 from ledger.witnesses import Checkpoint, Paths
 
 _TOLERANCE = 1e-6
@@ -36,7 +37,7 @@ def verify(folder: Path, ca: Paths, posted: Sequence[Checkpoint]) -> Verificatio
 def _of_site(folder: Path, export: Export, session: Session, ca: Paths, checked: Verification) -> Verification:
     try:
         claimed = Site(**json.loads((folder / ABOUT).read_bytes()))
-        counted = set(claimed.trusted)
+        counted, program = set(claimed.trusted), clean(claimed.program)
     except (OSError, *MALFORMED):
         return checked.failed([f"{ABOUT} is missing or malformed"])
     if not export.manifest.published:
@@ -46,7 +47,7 @@ def _of_site(folder: Path, export: Export, session: Session, ca: Paths, checked:
         fault = f"the site counts stamps from {', '.join(strangers)}, whose root is not trusted here"
         return checked.failed([fault, "If you do trust it, give it with --ca, from the authority itself."])
     stamps = [stamp._replace(trusted=stamp.entry in counted) for stamp in stamps]
-    actual = Site.of(export, session, stamps, str(claimed.program))
+    actual = Site.of(export, session, stamps, program)
     with TemporaryDirectory(prefix="forecast-ledger-") as temporary:
         site.build(session, export, actual, stamps, Path(temporary), plots=False)
         faults = verification.first(_differences(Path(temporary), folder))
@@ -100,12 +101,19 @@ def _first_difference(ours: bytes, theirs: bytes) -> str:
 
 def _figure_faults(ours: Path, theirs: Path) -> Iterator[str]:
     try:
-        published = json.loads(theirs.read_bytes())
+        published = json.loads(theirs.read_bytes(), object_pairs_hook=_each_once)
     except MALFORMED:
-        yield "report.json is not JSON"
+        yield "report.json is not JSON with each key once"
         return
     for place in _unequal(json.loads(ours.read_bytes()), published, ""):
         yield f"report.json: {place.lstrip('.') or 'it'} is not what the record gives"
+
+
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A reader may believe the first of two values, where the parser keeps the last."""
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return found
 
 
 def _unequal(ours: Any, theirs: Any, place: str) -> Iterator[str]:

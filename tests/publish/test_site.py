@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ledger import Ledger
+from ledger import Ledger, LedgerError
 from tests.fictional import SATURDAY, forecast, log, result, settle
 from tests.proof.forgery import rehash, replace_in
 
@@ -71,6 +71,8 @@ def test_every_link_leads_somewhere(site):
     [
         ("index.html", "0.5800", "0.1800", "index.html, line"),
         ("report.json", '"brier": 0.58', '"brier": 0.18', "report.json: series[0].brier"),
+        ("report.json", '"brier": 0.58', '"brier": 0.18, "brier": 0.58', "each key once"),
+        ("site.json", '"program": "', '"program": "\\udcff', "site.json is missing or malformed"),
         ("forecasts.csv", "0.5", "0.9", "forecasts.csv, line 2"),
         ("results/2025-08.html", "0-0", "1-0", "results/2025-08.html"),
         ("site.json", '"private": 1', '"private": 0', "site.json"),
@@ -115,3 +117,11 @@ def test_the_front_page_says_when_prices_are_withheld(filled, site):
     assert "prices that this site withholds" in (site / "index.html").read_text(encoding="utf-8")
     filled.publish(site, prices=True)
     assert "prices that this site withholds" not in (site / "index.html").read_text(encoding="utf-8")
+
+
+def test_a_site_is_not_made_around_an_export(filled, tmp_path):
+    filled.export(tmp_path / "www/backup")
+    with pytest.raises(LedgerError, match="private forecasts"):
+        filled.publish(tmp_path / "www")
+    (tmp_path / "www/backup/manifest.json").write_text('{"name": "some web app"}')
+    filled.publish(tmp_path / "www")
