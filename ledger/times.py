@@ -29,8 +29,10 @@ def to_instant(moment: datetime | str) -> int:
     """The instant of an aware datetime, or of ISO 8601 text with an offset."""
     try:
         parsed = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
-        return (parsed - _EPOCH) // timedelta(seconds=1)
-    except (ValueError, TypeError):
+        instant = (parsed - _EPOCH) // timedelta(seconds=1)
+        to_datetime(instant)  # Its offset may take it past the years that can be written.
+        return instant
+    except (ValueError, TypeError, OverflowError):
         raise LedgerError(f"{moment!r} is not a time with an offset, such as 2025-08-16T14:00:00Z.") from None
 
 

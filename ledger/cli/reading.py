@@ -1,5 +1,6 @@
 """Commands that show what the ledger holds."""
 
+import os
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,7 @@ import click
 
 from ledger.cli import output
 from ledger.cli.root import TRACKS, ca_option, example, json_option, main, model_option, options, with_ledger
+from ledger.errors import LedgerError
 
 if TYPE_CHECKING:
     from ledger.api import Ledger
@@ -94,6 +96,8 @@ def report(
     """Report how good and how well calibrated the forecasts are."""
     from pathlib import Path
 
+    if out and all(map(os.path.exists, (out, book.name))) and Path(out).samefile(book.name):
+        raise LedgerError(f"{out} is the ledger itself. Name another file with --out.")
     made, form = book.report(**choices), "json" if as_json else form
     if show_sql:
         output.document(made.sql())

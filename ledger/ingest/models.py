@@ -36,6 +36,9 @@ def record(
 def _encoded(parameters: Mapping[str, Any]) -> str:
     try:
         text = json.dumps(dict(parameters), sort_keys=True, separators=(",", ":"), allow_nan=False, default=_plain)
+        json.dumps(json.loads(text), ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise LedgerError("The parameters have text that is not UTF-8. Give them again in that encoding.") from None
     except (TypeError, ValueError) as error:
         raise LedgerError(f"The parameters must be JSON values: {error}.") from None
     if len(text) > _PARAMETERS_LIMIT:

@@ -14,6 +14,7 @@ from ledger.settlement.placing import Pairing
 from ledger.settlement.plan import plan
 from ledger.settlement.suggestions import likenesses
 from ledger.store import schema, shared
+from ledger.text import clean
 
 _SUGGESTED = 3
 _AROUND = (
@@ -34,7 +35,7 @@ class Found(NamedTuple):
 
 def candidates(context: Context, home: str, away: str, day: int, competition: str = "") -> list[Found]:
     """Every listing of those teams within three days, with its match, best first. Refuses if there is none."""
-    names = context.names
+    names, home, away = context.names, clean(home), clean(away)
     (pairing,) = plan(context, [names.pair(home, away)]).pairings
     listing = Listing(competition, home, away, day * times.DAY, (day + 1) * times.DAY, day)
     asked = Row(0, "", listing, names.teams.key(home), names.competitions.key(competition), day)

@@ -88,3 +88,20 @@ def test_commands_import_only_what_they_use(started, words, unwanted):
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert "Error" not in done.stderr
     assert not unwanted & set(done.stdout.split())
+
+
+def test_a_report_is_never_written_over_the_ledger(started, run):
+    assert "is the ledger itself" in run("report", "--format", "md", "--out", "./ledger.db", status=1).output
+    run("verify")
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        (("model", "m@1", "--param", "note=caf\udce9"), "UTF-8"),
+        (("explain", "Caf\udce9", "Birch", "2025-08-16"), "Remove it"),
+        (("--now", "9999-12-31T23:59:59-12:00", "source", "add", "late"), "is not a time"),
+    ],
+)
+def test_arguments_that_cannot_be_stored_are_refused(started, run, words, hint):
+    assert hint in run(*words, status=1).output
