@@ -27,8 +27,9 @@ class Market:
 
     `outcome` takes columns of home and away goals, and gives each match's index into `outcomes`.
     The goals are those of `settles_on`; a tie's winner counts as 1-0 or 0-1. The outcomes of a
-    `sided` market run from the home side's to the away side's; in a `handicapped` one they are
-    another bet when the sides are exchanged. Paper bets are made on the markets that are `backed`.
+    `sided` market run from the home side's to the away side's, and are reversed when the sides are. A
+    `handicapped` one would become another bet, so it keeps the sides as listed. Paper bets are made on the
+    markets that are `backed`.
     """
 
     name: str
@@ -82,7 +83,7 @@ def _handicap(line: float) -> Market:
         ("home", "away"),
         f"Which side leads {_NINETY}, with {line:+g} added to the home side's goals{_push_clause(line)}",
         lambda home, away: _two_way(home + line - away),
-        sided=True,
+        sided=not line,
         handicapped=bool(line),
     )
 

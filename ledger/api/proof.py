@@ -61,10 +61,9 @@ class Proving(Opened):
     @classmethod
     def restore(cls, folder: Location, db: Location = "ledger.db") -> Self:
         """Makes a ledger from an export that verifies, on either database, with the same head."""
-        from ledger.proof import exports, verification
+        from ledger.proof import exports, folders, verification
 
-        export = exports.Export(Path(folder))
-        if export.manifest.published:
+        if (Path(folder) / folders.RECORD).is_dir() or (export := exports.Export(Path(folder))).manifest.published:
             raise LedgerError(f"{folder} is the public part of a ledger. Restore needs a folder made by `export`.")
         with book.vacant(db) as (_, session):
             if not (checked := verification.of_export(export, session, (), ())):

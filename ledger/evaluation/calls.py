@@ -1,6 +1,7 @@
 """Single forecasts that a report names."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
@@ -61,15 +62,21 @@ def calls(
     """Those that `which` picks from the standings that have a result."""
     half_time = series.market.settles_on == "half_time"
     goals = (_x.ht_home_goals, _x.ht_away_goals) if half_time else (_x.home_goals, _x.away_goals)
+    own_sides = sa.exists().where(schema.placed(_s), schema.placements.c.turned == 1)
     statement = (
         sa.select(_x.kickoff, _x.competition, _x.home, _x.away, *goals, _s.outcome, _s.chance, _s.brier)
+        .add_columns(own_sides if series.market.handicapped else sa.false())
         .join_from(schema.standings, schema.fixtures, _x.id == _s.fixture)
         .where(which, *inquiry.selection.conditions())
         .order_by(order, _x.kickoff, *in_byte_order(_x.home, _x.away, _x.competition), _s.brier)
         .limit(most)
     )
-    rows, name_of = inquiry.rows(f"{series}: {purpose}", statement), series.market.name_of
-    return tuple(
-        Call(times.iso(kickoff), competition, home, away, f"{h}-{a}", name_of(k, h, a), chance / ONE, brier / ONE)
-        for kickoff, competition, home, away, h, a, k, chance, brier in rows
-    )
+    return tuple(_call(series, row) for row in inquiry.rows(f"{series}: {purpose}", statement))
+
+
+def _call(series: Series, row: tuple[Any, ...]) -> Call:
+    kickoff, competition, home, away, h, a, outcome, chance, brier, turned = row
+    if turned:
+        home, away, h, a = away, home, a, h
+    named = series.market.name_of(outcome, h, a)
+    return Call(times.iso(kickoff), competition, home, away, f"{h}-{a}", named, chance / ONE, brier / ONE)

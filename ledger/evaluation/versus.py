@@ -59,9 +59,7 @@ def timeline(differences: Differences, day: Ints) -> tuple[Point, ...]:
 def paired(inquiry: Inquiry, metric: Metric, a: Sample, b: Sample) -> tuple[Differences, Ints]:
     """A's scores minus B's on their common fixtures, and the days of those."""
     ours, theirs = a.common(b.fixture)
-    # A handicap listed the other way round at a neutral venue is another bet, with its own outcome.
-    same = a.outcome[ours] == b.outcome[theirs]
-    a, b = a.take(ours[same]), b.take(theirs[same])
+    a, b = a.take(ours), b.take(theirs)
     d, v, rho = zip(*(Differences.of(metric, p, q, y) for (p, q), y in side_by_side(inquiry, a, b)), strict=True)
     return Differences(np.concatenate(d), np.concatenate(v), rho[0]), a.day
 

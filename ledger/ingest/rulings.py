@@ -16,6 +16,7 @@ from ledger.store.writer import Payload, Writer
 from ledger.text import clean
 
 _REASON_LIMIT = 1000
+_FURTHEST = 366 * times.DAY
 
 
 def reason(text: str) -> str:
@@ -54,6 +55,8 @@ def record(writer: Writer, home: str, away: str, day: int, competition: str, rul
     found = lookup.find(context, home, away, day, competition)
     match = found.meeting.lead.listing
     ruling = turned(ruling) if found.turned else ruling
+    if ruling.kickoff is not None and abs(ruling.kickoff - match.kickoff) > _FURTHEST:
+        raise LedgerError(f"That kickoff is over a year from {match}. Check its date.")
     if ruling.score is not None and (ruling.kickoff or match.kickoff) > writer.now:
         raise LedgerError(f"{match} has not kicked off by the ledger's clock, so it can have no score yet.")
     summary = f"{match} is ruled {ruling}"

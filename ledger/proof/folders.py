@@ -10,6 +10,7 @@ from ledger.errors import LedgerError
 from ledger.proof.exports import MANIFEST, Manifest
 from ledger.proof.record import holds
 from ledger.store.database import Session
+from ledger.store.dialects import SQLite
 from ledger.witnesses import Checkpoint
 
 RECORD = "record"
@@ -51,6 +52,8 @@ def _holds_an_earlier_one(session: Session, folder: Path, public: bool) -> bool:
         raise LedgerError(f"{folder} is inside a published site, and an export has private forecasts. Name another.")
     if public and (whole := next(filter(_is_whole, folder.glob(f"*/{MANIFEST}")), None)):
         raise LedgerError(f"{whole.parent} is an export, with any private forecasts. Move it, or publish elsewhere.")
+    if public and isinstance(place := session.dialect, SQLite) and folder.resolve() in place.path.resolve().parents:
+        raise LedgerError(f"{folder} holds the ledger itself, with any private forecasts. Name a folder such as site.")
     if inside is None:
         return False
     found = Manifest.read(inside)

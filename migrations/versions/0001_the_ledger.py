@@ -82,13 +82,19 @@ WHERE p.waiting = 1 AND f.listing = p.listing AND (p.entry = 0 OR p.entry = f.en
 SCORED_FORECASTS = """
 CREATE VIEW scored_forecasts AS
 SELECT r.model, r.version, r.market, r.track, r.private = 1 AS private,
-       x.competition, x.season, {kickoff} AS kickoff, x.home, x.away, x.home_goals, x.away_goals,
+       x.competition, x.season, {kickoff} AS kickoff,
+       CASE WHEN t.turned = 1 THEN x.away ELSE x.home END AS home,
+       CASE WHEN t.turned = 1 THEN x.home ELSE x.away END AS away,
+       CASE WHEN t.turned = 1 THEN x.away_goals ELSE x.home_goals END AS home_goals,
+       CASE WHEN t.turned = 1 THEN x.home_goals ELSE x.away_goals END AS away_goals,
        s.p1 / {one} AS p1, s.p2 / {one} AS p2, s.p3 / {one} AS p3,
        CASE WHEN r.market <> 'score' THEN s.outcome + 1 END AS outcome,
        s.chance / {one} AS p_outcome,
        s.brier / {one} AS brier, s.log_loss / {one} AS log_loss, s.rps / {one} AS rps,
        {made_at} AS made_at, s.leak = 1 AS leak, s.entry, s.series, s.fixture
 FROM standings s JOIN series r ON r.id = s.series JOIN fixtures x ON x.id = s.fixture
+LEFT JOIN placements t  -- A handicap keeps the sides as its forecast listed them.
+    ON substr(r.market, 1, 2) = 'ah' AND r.market <> 'ah0' AND t.listing = s.listing AND t.entry IN (0, s.entry)
 WHERE s.state = 5
 """
 REFUSAL = "the record is append-only"

@@ -130,3 +130,12 @@ def test_a_handicap_is_compared_only_with_one_that_the_same_team_gives(book):
     assert book.compare("m@1", "other@1").n == 0
     quote("Birch", "Ash")
     assert series(book, model="m")["vs_market"]["difference"] == pytest.approx(0.01 - 0.25)
+
+
+def test_a_handicap_keeps_the_sides_that_it_was_listed_with(book):
+    log(book, forecast(home="Birch", away="Ash", neutral=True, **{"p_ah_-1.5": 0.05}))
+    settle(book, result((1, 0)))
+    shown = book.scores()[["market", "home", "home_goals", "p1", "outcome"]].to_numpy().tolist()
+    assert shown == [["1x2", "Ash", 1, 0.2, "home"], ["ah-1.5", "Birch", 0, 0.05, "away"]]
+    (call,) = series(book, market="ah-1.5")["worst"]
+    assert (call["home"], call["score"], call["outcome"], call["chance"]) == ("Birch", "0-1", "away", 0.95)

@@ -89,3 +89,9 @@ def test_rulings_that_are_refused(book, match, choices, hint):
     book.set_clock(MONDAY)
     with pytest.raises(LedgerError, match=hint):
         book.rule(*match, reason="because", **choices)
+
+
+def test_a_ruled_kickoff_in_the_wrong_year_is_refused(book):
+    log(book)
+    with pytest.raises(LedgerError, match="over a year"):
+        book.rule("Ash", "Birch", "2025-08-16", kickoff="2052-08-16T14:00:00Z", reason="a slip")

@@ -125,3 +125,10 @@ def test_a_site_is_not_made_around_an_export(filled, tmp_path):
         filled.publish(tmp_path / "www")
     (tmp_path / "www/backup/manifest.json").write_text('{"name": "some web app"}')
     filled.publish(tmp_path / "www")
+
+
+def test_a_site_is_kept_apart_from_its_ledger(filled, site, tmp_path):
+    with pytest.raises(LedgerError, match="holds the ledger itself"):
+        filled.publish(tmp_path)
+    with pytest.raises(LedgerError, match="public part"):
+        Ledger.restore(site, tmp_path / "restored.db")
