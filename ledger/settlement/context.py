@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -10,6 +10,7 @@ from ledger import times
 from ledger.identity.names import Alias, Names
 from ledger.records import Score
 from ledger.store.database import Session
+from ledger.store.expressions import among
 from ledger.store.schema import aliases, entries, links, listings, results, retractions, rulings
 from ledger.store.writer import Writer
 
@@ -48,6 +49,11 @@ def score(home: int | None, away: int | None) -> Score | None:
     return None if home is None or away is None else (home, away)
 
 
+def in_force(table: sa.Table) -> sa.ColumnElement[bool]:
+    """For queries run by `Context.rows`. With a subquery here, Postgres would scan the whole table."""
+    return ~among(table.c.entry, "retracted")
+
+
 def _timed(table: sa.Table, *names: str) -> sa.Executable:
     columns = (table.c[name] for name in names)
     joined = table.join(entries, entries.c.number == table.c.entry)
@@ -66,7 +72,7 @@ _SEASON = (
         *(listings.c[name] == sa.bindparam(name) for name in ("source", "competition", "season")),
         listings.c.source != sa.literal_column("''"),
         results.c.home_goals.is_not(None),
-        results.c.entry.not_in(sa.select(retractions.c.target)),
+        in_force(results),
     )
 )
 
@@ -123,10 +129,13 @@ class Context:
                 found[listing].append(ruling)
         return dict(found)
 
+    def rows(self, statement: sa.Executable, **parameters: Any) -> list[tuple[Any, ...]]:
+        return self.session.rows(statement, retracted=self.retracted, **parameters)
+
     def season(self, source: str, competition: str, season: str) -> range:
         """The days from a season's first result up to, but not including, its latest."""
         key = (source, competition, season)
         if key not in self._seasons:
-            ((first, last),) = self.session.rows(_SEASON, source=source, competition=competition, season=season)
+            ((first, last),) = self.rows(_SEASON, source=source, competition=competition, season=season)
             self._seasons[key] = range(0) if first is None else range(first, last)
         return self._seasons[key]

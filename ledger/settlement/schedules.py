@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from ledger.identity.meetings import NEAR_DAYS
 from ledger.records import Listing
-from ledger.settlement.context import RULING, Context
+from ledger.settlement.context import RULING, Context, in_force
 from ledger.store import schema, shared
 from ledger.store.database import Select
 
@@ -19,12 +19,12 @@ _IN_WINDOW = _l.day.between(sa.bindparam("first"), sa.bindparam("last"))
 _SOURCED = _l.source != sa.literal_column("''")
 
 
-def _in_force(table: sa.Table) -> sa.ColumnElement[bool]:
-    return (table.c.listing == _l.id) & table.c.entry.not_in(sa.select(schema.retractions.c.target))
+def _says(table: sa.Table) -> sa.ColumnElement[bool]:
+    return (table.c.listing == _l.id) & in_force(table)
 
 
 def _of_sources(*columns: sa.ColumnElement[object]) -> Select:
-    return sa.select(*columns).where(_SOURCED, sa.exists().where(_in_force(schema.results)))
+    return sa.select(*columns).where(_SOURCED, sa.exists().where(_says(schema.results)))
 
 
 _SEASON_KEY = (_l.source, _l.competition, _l.season)
@@ -42,7 +42,7 @@ _JOINED_TO = (
 _BY_MODEL = (
     sa.select(schema.series.c.model, *_FIELDS)
     .select_from(schema.listings)
-    .join(schema.forecasts, _in_force(schema.forecasts))
+    .join(schema.forecasts, _says(schema.forecasts))
     .join(schema.series, schema.series.c.id == schema.forecasts.c.series)
     .where(_IN_WINDOW, ~_SOURCED, _l.competition == sa.bindparam("competition"))
     .distinct()
@@ -68,21 +68,21 @@ def _window(days: range) -> dict[str, int]:
 
 def seasons(context: Context, days: range) -> list[Season]:
     """The sources' seasons that have a match around those days."""
-    rows = sorted(context.session.rows(_SEASONS, **_window(days)))
+    rows = sorted(context.rows(_SEASONS, **_window(days)))
     return [
         Season(source, competition, season, range(first, last + 1)) for source, competition, season, first, last in rows
     ]
 
 
 def schedule(context: Context, season: Season) -> list[Listing]:
-    rows = context.session.rows(_SEASON, source=season.source, competition=season.competition, season=season.season)
+    rows = context.rows(_SEASON, source=season.source, competition=season.competition, season=season.season)
     return [Listing._make(row) for row in rows]
 
 
 def loose_competitions(context: Context, days: range) -> dict[str, list[range]]:
     """Forecasts' competitions that around those days have a listing with no source, or under another name there."""
     key, found = context.names.competitions.key, defaultdict(list)
-    for listed, source, joined, first, last in context.session.rows(_JOINED_TO, **_window(days)):
+    for listed, source, joined, first, last in context.rows(_JOINED_TO, **_window(days)):
         if source in ("", RULING) or (listed and key(listed) != key(joined)):
             found[listed].append(range(first, last + 1))
     return dict(sorted(found.items()))
@@ -91,7 +91,7 @@ def loose_competitions(context: Context, days: range) -> dict[str, list[range]]:
 def forecast_listings(context: Context, competition: str, days: range) -> Iterator[list[Listing]]:
     """Each model's listings in a competition. Models that list the same matches come once."""
     by_model = defaultdict(set)
-    for model, *fields in context.session.rows(_BY_MODEL, competition=competition, **_window(days)):
+    for model, *fields in context.rows(_BY_MODEL, competition=competition, **_window(days)):
         by_model[model].add(Listing._make(fields))
     for listed in sorted({tuple(sorted(each)) for each in by_model.values()}):
         yield list(listed)

@@ -11,7 +11,7 @@ from ledger import times
 from ledger.identity.meetings import NEAR_DAYS
 from ledger.identity.names import Names
 from ledger.records import Listing
-from ledger.settlement.context import Context
+from ledger.settlement.context import Context, in_force
 from ledger.settlement.plan import fingerprints
 from ledger.settlement.verdicts import Finding
 from ledger.store import schema, shared
@@ -30,7 +30,7 @@ _WAITING = (
     sa.select(_p.fixture, *_FIELDS)
     .join_from(schema.placements, schema.listings, _l.id == _p.listing)
     .where(_p.waiting == sa.literal_column("1"), _p.deadline <= sa.bindparam("before"), _IN_WINDOW)
-    .where(sa.exists().where(_f.listing == _l.id, _f.entry.not_in(sa.select(schema.retractions.c.target))))
+    .where(sa.exists().where(_f.listing == _l.id, in_force(schema.forecasts)))
 )
 _DECIDED = sa.select(*_FIELDS).join(schema.fixtures, _x.id == _l.id).where(_x.verdict != Finding.OPEN.value)
 _ON_DAYS = _DECIDED.where(among(_l.day, "days"))
@@ -64,7 +64,7 @@ def alias_commands(listing: Listing, known: Listing, names: Names) -> tuple[str,
 
 def waiting(context: Context, before: int, days: range = range(-(10**6), 10**6)) -> list[Listing]:
     """One listing for each undecided match that has forecasts and was due by then, latest first."""
-    rows = context.session.rows(_WAITING, before=before, first=days.start, last=days.stop - 1)
+    rows = context.rows(_WAITING, before=before, first=days.start, last=days.stop - 1)
     by_fixture = {row[0]: Listing._make(row[1:]) for row in sorted(rows, key=lambda row: row[1:])}
     return sorted(by_fixture.values(), key=lambda listing: (-listing.kickoff, listing))
 

@@ -20,7 +20,11 @@ _ROWS_PER_INSERT = 100
 _LONG_INSERT = 20_000
 _WRITE_LOCK = 0x6C6564676572  # "ledger"
 # One statement looks up one key or a million, in a table that its own transaction may have filled. So no plan is kept.
-_PLANNING = "SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off; SET LOCAL work_mem = '64MB'"
+# The keys are mostly of recent rows, which are in memory, so a probe is priced as little dearer than a scan.
+_PLANNING = (
+    "SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL random_page_cost = 1.1; "
+    "SET LOCAL jit = off; SET LOCAL work_mem = '64MB'"
+)
 _POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://")
 _WELL_FORMED = re.compile(r"(?:[^@/?]*@)?(?P<place>(?:(?:\[[^]@]*]|[^@/?:,]*)(?::\d*)?,?)(?:/[^@?]*)?)(?:\?[^@]*)?")
 
