@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import chain
 
 import sqlalchemy as sa
 
 from ledger.errors import LedgerError
 from ledger.identity import inference
 from ledger.identity.names import Alias, Names, Tie
+from ledger.identity.shortlist import Profile, affinity
 from ledger.ingest.receipts import Receipt
 from ledger.records import Listing
 from ledger.settlement import schedules
@@ -19,6 +21,7 @@ from ledger.store.writer import Payload, Writer
 from ledger.text import clean, counted
 
 _SHOWN = 5
+_RIVALS = 4
 
 _l = schema.listings.c
 _NAMED = sa.select(_l.competition, _l.home, _l.away).distinct()
@@ -86,6 +89,11 @@ def infer(writer: Writer, listed: Sequence[Listing], source: str = "") -> tuple[
     return (f"Inferred {counted(len(made), 'alias', 'aliases')} from the schedule (see `alias`): {shown}",)
 
 
+def _coincide(one: range, other: range) -> bool:
+    """Whether they share at least half of the second's days."""
+    return 2 * (min(one.stop, other.stop) - max(one.start, other.start)) >= len(other)
+
+
 class _Comparer:
     """Compares listings with seasons, and appends the aliases that it finds."""
 
@@ -93,11 +101,35 @@ class _Comparer:
         self.writer = writer
         self.names = context.names
         self.made: list[Alias] = []
-        self.schedule: Callable[[Season], list[Listing]] = cache(partial(schedules.schedule, context))
+        self.schedule = schedule = cache(partial(schedules.schedule, context))
+        self.profile: Callable[[Season], Profile] = cache(lambda season: Profile.of(schedule(season)))
         self._retracted = [alias for alias in context.every_alias if alias.entry in context.retracted]
 
-    def tied(self, one: str, other: str) -> bool:
-        return self.names.competitions.key(one) == self.names.competitions.key(other)
+    def span(self, season: Season) -> range:
+        return range(min(self.profile(season).days), max(self.profile(season).days) + 1)
+
+    def shortlist(
+        self, competition: str, ours: Profile, candidates: list[Season], every: list[Season]
+    ) -> Iterator[Season]:
+        """The likeliest few of a source's seasons at any one time. Listings with no competition may be in all."""
+        liked = {each: fit for each in candidates if (fit := affinity(ours, self.profile(each), self.names))}
+        tried: list[Season] = []
+        for season in sorted(liked, key=liked.__getitem__, reverse=True):
+            rivals = sum(each.source == season.source and _coincide(each.days, season.days) for each in tried)
+            if (
+                not competition
+                or self._tied(competition, season)
+                or (rivals < _RIVALS and not self._elsewhere(competition, season, every))
+            ):
+                tried.append(season)
+                yield season
+
+    def _tied(self, competition: str, season: Season) -> bool:
+        return self.names.competitions.key(competition) == self.names.competitions.key(season.competition)
+
+    def _elsewhere(self, competition: str, season: Season, every: list[Season]) -> bool:
+        """Whether the season's source is known to have this competition under another name."""
+        return any(each.source == season.source and self._tied(competition, each) for each in every)
 
     def _refuted(self, kind: Tie) -> set[frozenset[str]]:
         key = (self.names.teams if kind is Tie.TEAM else self.names.competitions).key
@@ -128,22 +160,21 @@ def _comparisons(
     written = [season for season in seasons if season.source == source and season.competition in competitions]
     for season in written:
         others = [other for other in seasons if other.source != source and schedules.overlap(other.days, season.days)]
-        for other in others:
-            if _worth_comparing(comparer, season.competition, other, others):
-                yield comparer.schedule(season), other
-                yield comparer.schedule(other), season
+        for other in (
+            comparer.shortlist(season.competition, comparer.profile(season), others, seasons) if others else ()
+        ):
+            yield comparer.schedule(season), other
+            yield comparer.schedule(other), season
     targets = written if source else seasons
-    for competition, spans in schedules.loose_competitions(context, days).items():
-        for season in targets if source or competition in competitions else ():
-            near = any(schedules.overlap(span, season.days) for span in spans)
-            if near and _worth_comparing(comparer, competition, season, seasons):
-                span = [each.day for each in comparer.schedule(season)]
-                for ours in schedules.forecast_listings(context, competition, range(min(span), max(span) + 1)):
-                    yield ours, season
-
-
-def _worth_comparing(comparer: _Comparer, competition: str, season: Season, seasons: list[Season]) -> bool:
-    """Not if the season's source is known to have this competition under another name."""
-    if not competition or comparer.tied(competition, season.competition):
-        return True
-    return not any(each.source == season.source and comparer.tied(competition, each.competition) for each in seasons)
+    near = {
+        competition: [season for season in targets if any(schedules.overlap(span, season.days) for span in spans)]
+        for competition, spans in schedules.loose_competitions(context, days).items()
+        if source or competition in competitions
+    }
+    if not (spans := [comparer.span(season) for season in set(chain.from_iterable(near.values()))]):
+        return
+    profiles = schedules.profiles(context, near, range(min(s.start for s in spans), max(s.stop for s in spans)))
+    for competition, candidates in near.items():
+        for season in comparer.shortlist(competition, profiles[competition], candidates, seasons):
+            for ours in schedules.forecast_listings(context, competition, comparer.span(season)):
+                yield ours, season

@@ -1,12 +1,13 @@
 """The listings that the ledger holds, as schedules to compare: who listed what, and where it has not joined."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from ledger.identity.meetings import NEAR_DAYS
+from ledger.identity.shortlist import Profile
 from ledger.records import Listing
 from ledger.settlement.context import RULING, Context, in_force
 from ledger.store import schema, shared
@@ -47,6 +48,10 @@ _BY_MODEL = (
     .where(_IN_WINDOW, ~_SOURCED, _l.competition == sa.bindparam("competition"))
     .distinct()
 )
+_CHOSEN = sa.and_(_IN_WINDOW, ~_SOURCED, _l.competition.in_(sa.bindparam("competitions", expanding=True)))
+_TEAMS = sa.select(_l.competition, _l.home, _l.away).where(_CHOSEN).distinct()
+_SLOT = (_l.competition, _l.day, _l.kickoff, _l.latest)
+_SLOTS = sa.select(*_SLOT, sa.func.count()).where(_CHOSEN).group_by(*_SLOT)
 
 
 class Season(NamedTuple):
@@ -86,6 +91,17 @@ def loose_competitions(context: Context, days: range) -> dict[str, list[range]]:
         if source in ("", RULING) or (listed and key(listed) != key(joined)):
             found[listed].append(range(first, last + 1))
     return dict(sorted(found.items()))
+
+
+def profiles(context: Context, competitions: Collection[str], days: range) -> dict[str, Profile]:
+    """Those of the forecasts' listings in each competition."""
+    found: dict[str, Profile] = defaultdict(Profile)
+    wanted = {"competitions": sorted(competitions), **_window(days)}
+    for competition, *teams in context.rows(_TEAMS, **wanted):
+        found[competition].teams.update(teams)
+    for competition, day, kickoff, latest, count in context.rows(_SLOTS, **wanted):
+        found[competition].slots[day, kickoff if kickoff == latest else None] += count
+    return found
 
 
 def forecast_listings(context: Context, competition: str, days: range) -> Iterator[list[Listing]]:

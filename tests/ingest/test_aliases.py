@@ -1,9 +1,13 @@
 import shlex
+from datetime import date, timedelta
+from itertools import permutations
 from pathlib import Path
+from random import Random
 
 import pytest
 
 from ledger import InputError, LedgerError
+from ledger.identity import inference
 from tests.fictional import FRIDAY, HOME_WIN, LATER, SATURDAY, brier, forecast, log, result, settle, states
 
 OCTOBER = "2025-10-01T19:00:00Z"
@@ -86,3 +90,26 @@ def test_a_file_without_dates_takes_them_from_a_schedule(book):
     assert [each.to_dict()["kickoff"] for each in book.forecasts()] == [SATURDAY]
     with pytest.raises(InputError, match="Cedar"):
         log(book, undated | {"home": "Cedar"}, fixtures="official")
+
+
+def test_among_many_leagues_only_the_likeliest_are_compared(new_book, monkeypatch):
+    def league(number, suffix=""):
+        """Each has its matches on days of its own, one a day."""
+        days = Random(number).sample(range(200), 30)
+        pairs = permutations([f"Club {number}-{n}{suffix}" for n in range(6)], 2)
+        return [
+            {
+                "kickoff": date(2024, 8, 1) + timedelta(day),
+                "home": home,
+                "away": away,
+                "competition": f"L{number}{suffix}",
+            }
+            for day, (home, away) in zip(days, pairs, strict=True)
+        ]
+
+    book, compared, infer = new_book(), [], inference.infer
+    monkeypatch.setattr(inference, "infer", lambda *given: compared.append(given) or infer(*given))
+    book.backtest([forecast(**each) for number in (7, 99) for each in league(number, " FC")], model="m")
+    book.results([result(**each) for number in range(20) for each in league(number)], source="official")
+    assert states(book) == {"scored": 30, "overdue": 30}
+    assert len(compared) <= 1 + 4
