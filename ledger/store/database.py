@@ -22,7 +22,9 @@ from ledger.store.tabular import Columns
 Select: TypeAlias = "sa.Select[*tuple[Any, ...]]"
 
 BLOCK = 100_000
-"""How many rows are held in memory at once on bulk paths."""
+"""How many rows are written at once on bulk paths."""
+
+READ_AT_ONCE = 20_000
 
 _FETCHED = 2_000
 _WORTH_A_SURVEY = 10_000
@@ -61,15 +63,15 @@ class Session:
         return dict(zip(statement.selected_columns.keys(), found, strict=True))
 
     def blocks(self, statement: sa.Executable, **parameters: Any) -> Iterator[Sequence[tuple[Any, ...]]]:
-        """The rows of a query, a `BLOCK` at a time."""
+        """The rows of a query, some at a time."""
         with self._stream(statement, parameters) as (_, rows):
-            while block := list(islice(rows, BLOCK)):
+            while block := list(islice(rows, READ_AT_ONCE)):
                 yield block
 
     def columns(self, statement: sa.Executable, **parameters: Any) -> Iterator[dict[str, Ints]]:
-        """The columns of a query like those of `numbers`, a `BLOCK` of rows at a time."""
+        """The columns of a query like those of `numbers`, some rows at a time."""
         with self._stream(statement, parameters) as (names, rows):
-            while tabular.length(block := to_numbers(names, islice(rows, BLOCK))):
+            while tabular.length(block := to_numbers(names, islice(rows, READ_AT_ONCE))):
                 yield block
 
     @contextmanager

@@ -75,7 +75,7 @@ class SQLite:
                 uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
             try:
-                driver.executescript("PRAGMA synchronous = EXTRA; PRAGMA cache_size = -65536")
+                driver.execute("PRAGMA synchronous = EXTRA")
             except sqlite3.Error:
                 driver.close()
                 raise
@@ -84,6 +84,8 @@ class SQLite:
         return sa.create_engine("sqlite://", creator=connect, poolclass=sa.QueuePool, max_overflow=-1)
 
     def begin(self, connection: sa.Connection, *, write: bool) -> None:
+        # A reader's sort takes as much memory again as the cache.
+        _driver(connection).execute(f"PRAGMA cache_size = -{(64 if write else 16) * 1024}")
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
 
     def clock(self, connection: sa.Connection) -> int:

@@ -17,7 +17,7 @@ import sqlalchemy as sa
 
 from ledger.columns import MISSING, Ints, starts, texts, to_arrow, to_numpy
 from ledger.store import shared, tabular
-from ledger.store.database import Session
+from ledger.store.database import READ_AT_ONCE, Session
 from ledger.store.tabular import Column, Columns
 
 
@@ -64,11 +64,13 @@ def spellings(session: Session, table: sa.Table, columns: Columns) -> Spellings:
 
 def _spellings(session: Session, refers: sa.Table, values: Ints) -> tuple[Ints, pa.Array]:
     distinct = np.sort(to_numpy(to_arrow(values).unique())) if len(values) > 1 else values
-    ids = distinct.tolist()
-    found = shared.by_id(session, refers, ids[1:] if ids[0] == MISSING else ids)
-    template = "\t".join(["%s"] * len(shared.fields(refers)))
-    # An id that leads nowhere is spelt "?", so that the part no longer matches its hash.
-    return distinct, texts([template % found[id_] if id_ in found else "" if id_ == MISSING else "?" for id_ in ids])
+    template, spelt = "\t".join(["%s"] * len(shared.fields(refers))), []
+    for start in range(0, len(distinct), READ_AT_ONCE):
+        ids = distinct[start : start + READ_AT_ONCE].tolist()
+        found = shared.by_id(session, refers, ids[1:] if ids[0] == MISSING else ids)
+        # An id that leads nowhere is spelt "?", so that the part no longer matches its hash.
+        spelt += [template % found[id_] if id_ in found else "" if id_ == MISSING else "?" for id_ in ids]
+    return distinct, texts(spelt)
 
 
 def bodies(table: sa.Table, columns: Columns, spelt: Spellings) -> Iterator[tuple[int, int, int, pa.Buffer]]:

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from ledger.proof import transfer
-from ledger.store import chain, database, writer
+from ledger.store import chain, database, encoding, writer
 from ledger.store.database import Database
 from tests.fictional import LATER, forecast, log, result, settle
 
@@ -47,6 +47,8 @@ def test_awkward_names_stay_text(book, name):
 def test_blocks_of_any_size_give_a_ledger_that_verifies(book, db, monkeypatch, block):
     for module in (database, writer):
         monkeypatch.setattr(module, "BLOCK", block)
+    for module in (database, encoding):
+        monkeypatch.setattr(module, "READ_AT_ONCE", block)
     rows = [forecast(kickoff=f"2025-09-{1 + n % 3:02}", home=f"Home {n}") for n in range(10)]
     log(book, *rows)
     book.set_clock(LATER)
