@@ -61,3 +61,12 @@ def test_the_documented_recipes_run_and_every_table_is_described(book, db):
     assert all(execute(db, recipe) for recipe in manual.blocks("docs/schema.md", "sql"))
     names = [*schema.metadata.tables, *execute(db, "SELECT * FROM scored_forecasts")[0]._fields]
     assert [name for name in names if f"`{name}`" not in manual.text("docs/schema.md")] == []
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_a_long_insert_leaves_every_guard_in_place(new_book, tmp_path, monkeypatch, dry_run):
+    book, guards = new_book(db := tmp_path / "ledger.db"), "SELECT sql FROM sqlite_master WHERE type = 'trigger'"
+    before = set(execute(db, guards))
+    monkeypatch.setattr("ledger.store.dialects._LONG_INSERT", 1)
+    log(book, dry_run=dry_run)
+    assert set(execute(db, guards)) == before
