@@ -11,7 +11,7 @@ from typing import Self
 from ledger import times, witnesses
 from ledger.evaluation.inquiry import Inquiry
 from ledger.evaluation.selection import Filters, select
-from ledger.ingest.receipts import Receipt
+from ledger.ingest.receipts import Receipt, marked
 from ledger.proof import scratch
 from ledger.settlement.context import Context
 from ledger.store import book, chain
@@ -93,7 +93,7 @@ class Opened:
             return self._marked(write(writer), dry_run)
 
     def _marked(self, receipt: Receipt, dry_run: bool = False) -> Receipt:
-        return replace(receipt, entry=None if dry_run else receipt.entry, simulated=self.simulated, dry_run=dry_run)
+        return marked(receipt, simulated=self.simulated, dry_run=dry_run)
 
     @contextmanager
     def _inquiry(self, filters: Filters, at: int | None = None, *, by_the_record: bool = False) -> Iterator[Inquiry]:

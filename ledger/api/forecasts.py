@@ -13,7 +13,7 @@ from ledger.ingest.reading import HowToRead
 from ledger.ingest.receipts import Receipt
 from ledger.ingest.snapshots import Inputs
 from ledger.readers import Data
-from ledger.records import Forecasts, Model, Track
+from ledger.records import Model, Track
 
 
 class Forecasting(Opened):
@@ -72,9 +72,7 @@ class Forecasting(Opened):
         **how: Unpack[HowToRead],
     ) -> Receipt:
         """Records forecasts that were made with the result knowable."""
-        snapshot = snapshots.given(inputs, inputs_hash)
-        batch = reading.forecasts(self._book, data, Track.BACKTEST, model, how)
-        return self._record(batch, Track.BACKTEST, private, snapshot, dry_run)
+        return self._record(data, Track.BACKTEST, model, snapshots.given(inputs, inputs_hash), private, dry_run, how)
 
     def history(
         self,
@@ -88,9 +86,7 @@ class Forecasting(Opened):
         **how: Unpack[HowToRead],
     ) -> Receipt:
         """Records forecasts that were made earlier and kept elsewhere. Each row needs its `made_at`."""
-        snapshot = snapshots.given(inputs, inputs_hash)
-        batch = reading.forecasts(self._book, data, Track.CLAIMED, model, how)
-        return self._record(batch, Track.CLAIMED, private, snapshot, dry_run)
+        return self._record(data, Track.CLAIMED, model, snapshots.given(inputs, inputs_hash), private, dry_run, how)
 
     def batch(
         self,
@@ -122,5 +118,15 @@ class Forecasting(Opened):
         """Records a version's parameters and code revision, or names it the primary one from now on."""
         return self._write(lambda writer: models.record(writer, Model.parse(model), parameters, revision, primary))
 
-    def _record(self, batch: Forecasts, track: Track, private: bool, snapshot: str | None, dry_run: bool) -> Receipt:
+    def _record(
+        self,
+        data: Data,
+        track: Track,
+        model: str | None,
+        snapshot: str | None,
+        private: bool,
+        dry_run: bool,
+        how: HowToRead,
+    ) -> Receipt:
+        batch = reading.forecasts(self._book, data, track, model, how)
         return self._write(lambda w: forecasts.record(w, batch, track, private=private, snapshot=snapshot), dry_run)

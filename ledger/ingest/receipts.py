@@ -1,6 +1,6 @@
 """What a write gives back."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from textwrap import indent
 from typing import Any
 
@@ -64,3 +64,8 @@ class Receipt:
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
+
+
+def marked(receipt: Receipt, *, simulated: bool, dry_run: bool) -> Receipt:
+    """The receipt as its caller gets it. A dry run's entry was rolled back, so it names none."""
+    return replace(receipt, entry=None if dry_run else receipt.entry, simulated=simulated, dry_run=dry_run)

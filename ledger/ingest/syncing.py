@@ -16,7 +16,7 @@ from ledger.fetching.client import AbsentError, Fetcher
 from ledger.fetching.feeds import Feed
 from ledger.ingest import reading, results, sources
 from ledger.ingest.reading import HowToRead
-from ledger.ingest.receipts import Receipt
+from ledger.ingest.receipts import Receipt, marked
 from ledger.ingest.sources import FAILURES, Source
 from ledger.progress import Progress
 from ledger.readers.document import Download
@@ -170,12 +170,7 @@ class _Run:
             outcome, message = Outcome.UNCHANGED, f"No change: {receipt.summary}"
         else:
             outcome, message = Outcome.RECORDED, receipt.summary
-        entry = None if self.dry_run else receipt.entry
-        return (
-            outcome,
-            message,
-            replace(receipt, entry=entry, simulated=self.book.charter.simulated, dry_run=self.dry_run),
-        )
+        return outcome, message, marked(receipt, simulated=self.book.charter.simulated, dry_run=self.dry_run)
 
 
 def _wanted(session: Session, name: str, feed: Feed) -> bool:

@@ -17,6 +17,7 @@ from ledger.proof.folders import RECORD
 from ledger.proof.verification import Verification
 from ledger.publish import site
 from ledger.publish.site import ABOUT, Site
+from ledger.readers.formats.objects import each_key_once
 from ledger.report.pages import blanked
 from ledger.store.database import Session
 from ledger.text import clean
@@ -101,19 +102,12 @@ def _first_difference(ours: bytes, theirs: bytes) -> str:
 
 def _figure_faults(ours: Path, theirs: Path) -> Iterator[str]:
     try:
-        published = json.loads(theirs.read_bytes(), object_pairs_hook=_each_once)
+        published = json.loads(theirs.read_bytes(), object_pairs_hook=each_key_once)
     except MALFORMED:
         yield "report.json is not JSON with each key once"
         return
     for place in _unequal(json.loads(ours.read_bytes()), published, ""):
         yield f"report.json: {place.lstrip('.') or 'it'} is not what the record gives"
-
-
-def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A reader may believe the first of two values, where the parser keeps the last."""
-    if len(found := dict(pairs)) < len(pairs):
-        raise ValueError("a key is repeated")
-    return found
 
 
 def _unequal(ours: Any, theirs: Any, place: str) -> Iterator[str]:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
+from ledger.stats.scores import FLOOR
+
 
 def working(p: Sequence[float], happened: int) -> dict[str, str]:
     """Each score's formula with the numbers put in. More than three probabilities are a grid's cells."""
-    log_loss = f"Log loss = -ln {max(p[happened], 1e-9):.4g}"
+    log_loss = f"Log loss = -ln {max(p[happened], FLOOR):.4g}"
     if len(p) > 3:
         others = sum(cell**2 for cell in p) - p[happened] ** 2
         return {"brier": f"Brier = {_square(p[happened], 1)} + {others:.4f} from the other cells", "log_loss": log_loss}

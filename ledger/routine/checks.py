@@ -10,7 +10,7 @@ from ledger import times
 from ledger.evaluation.drift import drift
 from ledger.evaluation.inquiry import OVERDUE_AFTER, Inquiry, number
 from ledger.evaluation.samples import sample
-from ledger.ingest import stamping
+from ledger.ingest import sources, stamping
 from ledger.records import Listing, State, Track
 from ledger.routine.status import Item, Kind
 from ledger.settlement.coming import Coming, coming
@@ -83,7 +83,7 @@ def items(inquiry: Inquiry, within: int) -> Iterator[Item]:
     yield from _duplicates(context, now)
     yield from _unstamped(context.session)
     yield from _drifts(inquiry)
-    for source, message in sorted(settings.read(context.session, "sync-failure").items()):
+    for source, message in sorted(settings.read(context.session, sources.FAILURES).items()):
         yield Item.about("sync", (source, message), f"{source}: {message}", command("sync", source))
 
 

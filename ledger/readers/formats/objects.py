@@ -95,13 +95,14 @@ def _outline(text: bytes) -> tuple[Ints, Ints]:
 
 
 def _values(text: str) -> Iterator[Any]:
-    decoder, visible, position = json.JSONDecoder(object_pairs_hook=_object), re.compile(r"\S"), 0
+    decoder, visible, position = json.JSONDecoder(object_pairs_hook=each_key_once), re.compile(r"\S"), 0
     while start := visible.search(text, position):
         value, position = decoder.raw_decode(text, start.start())
         yield value
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Refuses a repeated key: a reader may believe the first of two values, where the parser keeps the last."""
     if len(found := dict(pairs)) < len(pairs):
         twice = Counter(key for key, _ in pairs).most_common(1)[0][0]
         raise ValueError(f"an object has the key {twice!r} twice")
